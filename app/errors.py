@@ -19,6 +19,18 @@ class TooLarge(SitecastError):
     code = "too_large"
 
 
+class TooBusy(SitecastError):
+    code = "too_busy"
+
+
+class NotAuthenticated(SitecastError):
+    code = "not_authenticated"
+
+
+class Forbidden(SitecastError):
+    code = "forbidden"
+
+
 class NotFound(SitecastError):
     code = "not_found"
 

@@ -16,6 +16,9 @@ MEDIA_TYPE = "application/problem+json"
 _STATUS = {
     errors.InvalidInput: 422,
     errors.TooLarge: 413,
+    errors.TooBusy: 429,
+    errors.NotAuthenticated: 401,
+    errors.Forbidden: 403,
     errors.NotFound: 404,
     errors.Conflict: 409,
     errors.ModelFileDamaged: 409,

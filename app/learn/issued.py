@@ -1,7 +1,7 @@
 """A forecast as it is issued and kept: its predictions, the models that made them, and the inputs that they read."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from app.learn.quality.declared import predictive_runs
 from app.learn.quality.observations import Mark
 from app.learn.recent_errors import latest
 from app.learn.view import AsOfView
-from app.weather.arrays import Ints
+from app.weather.arrays import Floats, Ints
 from app.weather.site import Site
 from app.weather.times import DAY, HOUR
 from app.weather.variables import DAILY, find
@@ -57,6 +57,7 @@ class Forecast:
     models: dict[str, ModelUsed]
     inputs: Inputs
     warnings: dict[str, str]  # those known when it was issued; those of age are decided on reading
+    uncorrected: dict[str, Floats] = field(default_factory=dict)  # by hour, from the first after the issue time
 
 
 def inputs_of(history: History, revision: int, now: int) -> Inputs:

@@ -10,6 +10,7 @@ from app.learn.heat import HEAT, MAXIMUM
 from app.learn.issued import Forecast, ModelUsed, input_warnings, inputs_of
 from app.learn.model import Model
 from app.learn.outlook import LOOKBACK
+from app.learn.uncorrected import uncorrected
 from app.learn.view import AsOfView
 from app.service.context import Service
 from app.service.methods import choice_for
@@ -48,13 +49,14 @@ def _issue(service: Service, state: SiteState, now: int) -> bool:
     predictions = forecast(view, now, models, choice_for=partial(choice_for, chosen))
     warnings |= input_warnings(history, view, now)
     used = {name: ModelUsed(versions[name].id, versions[name].method) for name in models if name in predictions}
+    passed_on = uncorrected(view, now)
     read = inputs_of(history, state.revision, now)
     with service.database.writing() as connection:
         current = sites.get(connection, site.id, for_update=True)
         if current.issued_at != state.issued_at:
             return False
         if predictions:
-            forecasts.add(connection, Forecast(site, now, predictions, used, read, warnings))
+            forecasts.add(connection, Forecast(site, now, predictions, used, read, warnings, passed_on))
         if by_observations and MAXIMUM in predictions:
             # The site has gained model input: that tells of heat from now on, and is there to be trained on.
             registry.withdraw(connection, site.id, HEAT, "superseded")

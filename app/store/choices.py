@@ -5,7 +5,7 @@ from collections.abc import Collection
 from sqlalchemy import delete, select
 
 from app.store.database import Connection
-from app.store.tables import method_choices
+from app.store.tables.sites import method_choices
 
 EVERY_VARIABLE = "*"
 

@@ -6,7 +6,7 @@ from sqlalchemy import or_, select, update
 
 from app.learn.history import Declaration
 from app.store.database import Connection
-from app.store.tables import declarations
+from app.store.tables.inputs import declarations
 
 
 @dataclass(frozen=True)

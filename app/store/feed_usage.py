@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from app.ingest.feeds.limits import Usage
 from app.store.database import Database, lock, upsert
-from app.store.tables import feed_usage
+from app.store.tables.feeds import feed_usage
 
 
 @contextmanager

@@ -10,8 +10,9 @@ from app.ingest.feeds.open_meteo_requests import Extra
 from app.ingest.feeds.spans import Span, merged
 from app.store import sites
 from app.store.database import Connection, upsert
-from app.store.tables import feeds, observed_variables, runs
-from app.store.tables import sites as sites_table
+from app.store.tables.feeds import feeds
+from app.store.tables.inputs import observed_variables, runs
+from app.store.tables.sites import sites as sites_table
 from app.weather.site import Site
 
 _LIVE = select(feeds).join(sites_table).where(sites_table.c.deleted_at.is_(None))

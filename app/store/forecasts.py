@@ -10,7 +10,7 @@ from app.learn.issued import Forecast
 from app.learn.prediction import Prediction
 from app.store import packing
 from app.store.database import Connection
-from app.store.tables import forecasts
+from app.store.tables.forecasts import forecasts
 from app.weather.arrays import Floats
 
 _NO_VALUE = 0

@@ -7,7 +7,7 @@ from app.store import declarations
 from app.store.database import Connection
 from app.store.inputs import readings_of
 from app.store.sites import SiteState
-from app.store.tables import observations
+from app.store.tables.inputs import observations
 
 
 def observed(

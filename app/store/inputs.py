@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Table, exists, func, select
 from app.learn.history import EARLIEST_VALID_BEFORE_INIT, History, Readings, Run
 from app.store import declarations, packing
 from app.store.database import Connection, insert_many
-from app.store.tables import observations, observed_variables, runs
+from app.store.tables.inputs import observations, observed_variables, runs
 from app.weather.arrays import Floats, Ints
 from app.weather.site import Site
 from app.weather.times import HOUR

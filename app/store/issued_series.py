@@ -12,7 +12,7 @@ from app.learn.prediction import Prediction, concatenated
 from app.store import packing
 from app.store.database import Connection
 from app.store.forecasts import from_hundredths
-from app.store.tables import forecasts
+from app.store.tables.forecasts import forecasts
 
 _ARRAYS = [field.name for field in fields(Prediction) if field.name not in ("variable", "contributions")]
 _Arrays = msgspec.defstruct("_Arrays", _ARRAYS)

@@ -9,7 +9,7 @@ from sqlalchemy import Select, delete, or_, select, update
 
 from app.errors import NotFound
 from app.store.database import Connection, Database, upsert
-from app.store.tables import jobs
+from app.store.tables.jobs import jobs
 
 Kind: TypeAlias = Literal["issue", "retrain", "share", "poll_runs", "poll_reports", "backfill", "watch"]
 Status: TypeAlias = Literal["queued", "running", "succeeded", "failed"]

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, select, update
 
 from app.errors import NotFound
 from app.store.database import Connection
-from app.store.tables import models
+from app.store.tables.models import models
 
 # held: it passed, but a rollback is in force. retired: it failed in service, and a simpler tier took over.
 Status: TypeAlias = Literal["active", "superseded", "rejected", "held", "retired"]

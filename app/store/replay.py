@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from app.store.database import Connection, lock, upsert
-from app.store.tables import replay_clock
+from app.store.tables.jobs import replay_clock
 
 
 def last_mark(connection: Connection) -> tuple[float, float] | None:

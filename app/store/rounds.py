@@ -5,7 +5,7 @@ from sqlalchemy import delete, select
 from app.store import jobs
 from app.store.database import Database
 from app.store.jobs import Kind
-from app.store.tables import jobs as table
+from app.store.tables.jobs import jobs as table
 
 
 def queue(database: Database, kind: Kind, slot: int, now: int) -> None:

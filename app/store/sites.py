@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, case, delete, select, update
 
 from app.errors import NotFound
 from app.store.database import Connection, upsert
-from app.store.tables import sites
+from app.store.tables.sites import sites
 from app.weather.site import Site
 
 _LIVE = sites.c.deleted_at.is_(None)

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from sqlalchemy import delete, select
 
 from app.store.database import Connection, upsert
-from app.store.tables import watched_files
+from app.store.tables.feeds import watched_files
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""How good the issued forecasts have lately been."""

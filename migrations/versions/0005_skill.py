@@ -1,0 +1,8 @@
+"""Live skill."""
+
+revision = "0005"
+down_revision = "0004"
+
+
+def upgrade() -> None:
+    pass
