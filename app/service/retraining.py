@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from app.errors import SitecastError
 from app.learn.judging import Outcome, Scores
 from app.learn.sharing import donors, pooled
-from app.service import fitting
+from app.service import fitting, job_requests
 from app.service.context import Progress, Service, unobserved
 from app.service.fitted import Fitted
 from app.service.issuing import issue_if_due
@@ -43,8 +43,7 @@ class Result:
 def request(service: Service, site_ids: Sequence[str], variables: Sequence[str]) -> Job:
     """Queue a job, which a server's worker will take up."""
     _chosen(service, site_ids, variables)
-    with service.database.writing() as connection:
-        return jobs.add(connection, "retrain", {"sites": site_ids, "variables": variables}, service.clock.now())
+    return job_requests.queue(service, "retrain", {"sites": site_ids, "variables": variables})
 
 
 def get_job(service: Service, job_id: str) -> Job:

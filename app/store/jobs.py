@@ -11,7 +11,9 @@ from app.errors import NotFound
 from app.store.database import Connection, Database, upsert
 from app.store.tables.jobs import jobs
 
-Kind: TypeAlias = Literal["issue", "retrain", "share", "poll_runs", "poll_reports", "backfill", "watch"]
+Kind: TypeAlias = Literal[
+    "issue", "retrain", "share", "hindcast", "score", "tidy", "poll_runs", "poll_reports", "backfill", "watch"
+]
 Status: TypeAlias = Literal["queued", "running", "succeeded", "failed"]
 
 
@@ -30,6 +32,7 @@ class Job:
     error: str | None
     created_at: int
     finished_at: int | None
+    actor: str | None  # who asked for it
 
 
 _COLUMNS = [jobs.c[field.name] for field in fields(Job)]
@@ -48,8 +51,15 @@ def _new(kind: Kind, key: str | None, request: Mapping[str, Any], now: int) -> d
     }
 
 
-def add(connection: Connection, kind: Kind, request: Mapping[str, Any], now: int) -> Job:
-    return Job(*connection.execute(jobs.insert().values(_new(kind, None, request, now)).returning(*_COLUMNS)).one())
+def add(connection: Connection, kind: Kind, request: Mapping[str, Any], now: int, actor: str | None = None) -> Job:
+    row = _new(kind, None, request, now) | {"actor": actor}
+    return Job(*connection.execute(jobs.insert().values(row).returning(*_COLUMNS)).one())
+
+
+def asked_for(connection: Connection) -> list[Job]:
+    """The waiting jobs that someone asked for, oldest first."""
+    query = select(*_COLUMNS).where(jobs.c.status == "queued", jobs.c.key.is_(None)).order_by(jobs.c.serial)
+    return [Job(*row) for row in connection.execute(query)]
 
 
 def add_scheduled(database: Database, kind: Kind, requests_by_slot: Mapping[str, Mapping[str, Any]], now: int) -> None:
@@ -67,7 +77,7 @@ def add_scheduled(database: Database, kind: Kind, requests_by_slot: Mapping[str,
 def get(connection: Connection, job_id: str) -> Job:
     row = connection.execute(select(*_COLUMNS).where(jobs.c.id == job_id.replace("\0", "?"))).first()
     if row is None:
-        raise NotFound(f"There is no job {job_id[:80]!r}. Use the id that POST /retrain returned.")
+        raise NotFound(f"There is no job {job_id[:80]!r}. Use the id that was returned when it was queued.")
     return Job(*row)
 
 

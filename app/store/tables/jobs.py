@@ -23,6 +23,7 @@ jobs = Table(
     Column("finished_at", BigInteger),
     Column("leased_to", Text),
     Column("leased_until", Double),  # real time
+    Column("actor", Text),  # who asked for it
     Index("ix_jobs_by_status", "status", "kind"),
 )
 
