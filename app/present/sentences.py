@@ -1,0 +1,130 @@
+"""An explanation in plain words: one sentence for each hour or day."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+import numpy as np
+
+from app.learn.issued import Forecast
+from app.weather.arrays import Floats, Ints, filled, missing
+from app.weather.sun import sun_height
+from app.weather.times import HOUR
+from app.weather.variables import find
+from app.weather.wind import turn_degrees
+
+_MOST_NAMED = 3
+_WORTH_NAMING = 0.2  # of the largest cause
+_CLEAR_UP_TO, _OVERCAST_FROM = 30, 80  # cloud cover in %
+_ANY_SKY = "under such a sky"
+
+_LESS_AND_MORE = {
+    "temperature": ("cooler", "warmer"),
+    "temperature_max": ("cooler", "warmer"),
+    "temperature_min": ("cooler", "warmer"),
+    "dew_point": ("drier", "more humid"),
+    "relative_humidity": ("drier", "more humid"),
+    "wind_speed": ("calmer", "windier"),
+    "wind_direction": ("further anticlockwise", "further clockwise"),
+    "shortwave_radiation": ("duller", "sunnier"),
+}
+# A cause is a sum over several inputs, so each clause claims no more than the sign of that sum.
+_CLAUSES = {
+    "usual_site_bias": "this place usually runs {way}",
+    "time_of_day": "it runs {way} at this time of day",
+    "season": "it runs {way} at this time of year",
+    "latest_observation": "the latest readings point {way}",
+    "recent_errors": "the last days ran {way} than expected",
+    "timing": "the course of the forecast around this time points {way}",
+    "model_differences": "the differences between the models' runs point {way}",
+    "unusual_weather": "such a forecast, set against the last weeks, tends to turn out {way}",
+    "cloud": "it usually runs {way} {sky}",
+    "wind": "it usually runs {way} in such a wind",
+    "humidity": "it usually runs {way} at this humidity",
+    "precipitation": "it usually runs {way} when it is as wet or dry as this",
+    "air_mass": "it usually runs {way} in such an air mass",
+    "source_astray": "the models have been grossly wrong for a day, and are moved back",
+    "physical_limits": "it is held within physical limits",
+}
+_ANY_OTHER = "the rest of the forecast weather points {way}"
+
+
+def sentences(
+    variable: str, unit: str, raw: Floats, value: Floats, causes: Mapping[str, Floats], sky: Sequence[str] = ()
+) -> list[str | None]:
+    """Arrays are by step, in `unit`. None where there is no value."""
+    digits = digits_for(unit)
+    corrections = difference(variable, raw, value).astype(np.float64).round(digits)
+    parts = filled(np.array([*causes.values(), np.zeros_like(value)])).astype(np.float64).round(digits).T
+    order = np.argsort(-np.abs(parts), axis=1, kind="stable")[:, :_MOST_NAMED]
+    largest = np.take_along_axis(parts, order, axis=1)
+    names = list(causes)
+    relations = ("anticlockwise of", "clockwise of") if _is_direction(variable) else ("below", "above")
+
+    def sentence(correction: float, indices: list[int], sizes: list[float], sky: str) -> str | None:
+        if correction != correction:  # NaN
+            return None
+        clauses = [
+            f"{_clause(variable, names[index], size > 0, sky)} ({size:+.{digits}f})"
+            for index, size in zip(indices, sizes, strict=True)
+            if size and abs(size) >= _WORTH_NAMING * abs(sizes[0])
+        ]
+        head = (
+            f"{abs(correction):.{digits}f} {unit_of_difference(unit)} {relations[correction > 0]} the models"
+            if correction
+            else "The same as the models"
+        )
+        if not clauses:
+            return f"{head}: several small causes add up." if correction else f"{head}."
+        return f"{head}: {_joined(clauses, sizes)}."
+
+    skies = sky or [_ANY_SKY] * len(value)
+    return list(map(sentence, corrections.tolist(), order.tolist(), largest.tolist(), skies))
+
+
+def skies(forecast: Forecast, valid_time: Ints) -> list[str]:
+    """For each of the forecast's hours, words such as "on clear nights"."""
+    by_hour = np.append(forecast.uncorrected.get("cloud_cover", missing(0)), np.nan)
+    cloud = by_hour[np.clip(valid_time // HOUR - forecast.issue_time // HOUR - 1, -1, len(by_hour) - 1)]
+    by_day = sun_height(valid_time, forecast.site.latitude, forecast.site.longitude) > 0
+    cover = np.select(
+        [cloud <= _CLEAR_UP_TO, cloud >= _OVERCAST_FROM, cloud > 0], ["clear", "overcast", "part-cloudy"], ""
+    )
+    return [
+        f"on {word} {'days' if day else 'nights'}" if word else _ANY_SKY
+        for word, day in zip(cover.tolist(), by_day.tolist(), strict=True)
+    ]
+
+
+def difference(variable: str, start: Floats, end: Floats) -> Floats:
+    return turn_degrees(start, end) if _is_direction(variable) else end - start
+
+
+def way(variable: str, *, more: bool) -> str:
+    known = find(variable)
+    return _LESS_AND_MORE.get(known.kind if known else "", ("lower", "higher"))[more]
+
+
+def digits_for(unit: str) -> int:
+    return 0 if unit in ("%", "degrees", "W/m2") else 1
+
+
+def unit_of_difference(unit: str) -> str:
+    return "points" if unit == "%" else unit
+
+
+def _is_direction(variable: str) -> bool:
+    return variable.startswith("wind_direction")
+
+
+@cache
+def _clause(variable: str, cause: str, more: bool, sky: str) -> str:
+    return _CLAUSES.get(cause, _ANY_OTHER).format(way=way(variable, more=more), sky=sky)
+
+
+def _joined(clauses: list[str], sizes: list[float]) -> str:
+    """Those that pull the way of the largest come first."""
+    along, against = (
+        ", and ".join(clause for clause, size in zip(clauses, sizes, strict=False) if (size * sizes[0] > 0) == agrees)
+        for agrees in (True, False)
+    )
+    return f"{along}, but {against}" if against else along
