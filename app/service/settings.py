@@ -48,6 +48,11 @@ class Settings(BaseSettings):
     feed_timeout: float = Field(30, gt=0, le=600)  # seconds
     watch_folder: Path | None = None
 
+    log_format: Literal["json", "text"] | None = None  # by default, text on a terminal
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
+    log_requests: Literal["notable", "all", "none"] = "notable"
+    notice_shifts: bool = True
+
 
 def read_settings() -> Settings:
     try:
