@@ -30,3 +30,5 @@ def moment_of(text: str) -> int:
 
 
 Variables = Annotated[str, typer.Option(metavar="A,B", help="Only these variables.", show_default=False)]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, in the form that the API gives.")]
+OptionalTime = Annotated[int | None, typer.Option(parser=moment_of, metavar="TIME")]
