@@ -6,7 +6,18 @@ from importlib.metadata import version
 
 from fastapi import APIRouter, FastAPI
 
-from app.api import forecasts, heat, inputs, methods, model_explanations, quality, sites, training, verification
+from app.api import (
+    forecasts,
+    heat,
+    inputs,
+    methods,
+    model_explanations,
+    quality,
+    sites,
+    training,
+    verification,
+    vintages,
+)
 from app.api.cached import CachedReplies
 from app.api.common import Opened
 from app.api.problems import answer_with_problems, documented
