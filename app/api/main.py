@@ -58,6 +58,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     for router in (
         forecasts.router,
         model_explanations.router,
+        vintages.router,
         heat.router,
         verification.router,
         sites.router,
