@@ -25,6 +25,14 @@ def _open_meteo_url(url: str) -> str:
     return re.sub(r"(?<=//)(customer-)?api(?=\.open-meteo\.com)", r"\1{host}", _base_url(url))
 
 
+def _folder_or_bucket(location: object) -> object:
+    if "://" not in (text := str(location)):
+        return Path(text)
+    if not re.fullmatch(r"(s3|gs|az)://[\w.-]+(/[\w.=-]+)*/?", text) or re.search(r"/\.\.?(/|$)", text):
+        raise ValueError("use a folder, or s3://, gs:// or az://bucket/prefix, without a password or a query")
+    return text.rstrip("/")
+
+
 def _key(key: SecretStr) -> SecretStr:
     if not re.fullmatch(r"[!-~]+", text := key.get_secret_value().strip()):
         raise ValueError("a key has no spaces and only ASCII characters")
