@@ -45,7 +45,7 @@ class Settings(BaseSettings):
     )
 
     database_url: str = "sqlite:///sitecast.db"
-    models_store: Path = Path("models_store")
+    models_store: Annotated[Path | str, BeforeValidator(_folder_or_bucket)] = Path("models_store")
     now: AwareDatetime | None = None
 
     open_meteo_url: Annotated[str, AfterValidator(_open_meteo_url)] | None = None  # by default, Open-Meteo's own hosts
