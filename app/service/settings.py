@@ -56,6 +56,12 @@ class Settings(BaseSettings):
     feed_timeout: float = Field(30, gt=0, le=600)  # seconds
     watch_folder: Path | None = None
 
+    # Retention. By default everything is kept.
+    keep_explanations_days: int | None = Field(None, ge=2, le=36_500)
+    keep_forecasts_days: int | None = Field(None, ge=60, le=36_500)  # live skill is scored on the recent ones
+    keep_inputs_days: int | None = Field(None, ge=1, le=36_500)
+    keep_models_days: int | None = Field(None, ge=1, le=36_500)
+
     log_format: Literal["json", "text"] | None = None  # by default, text on a terminal
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
     log_requests: Literal["notable", "all", "none"] = "notable"
