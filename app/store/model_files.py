@@ -1,16 +1,14 @@
 """Model files, each named by the SHA-256 of its content and written whole before any registry row cites it."""
 
 import hashlib
-import os
-import secrets
-from contextlib import suppress
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 import msgspec
 
-from app.errors import ModelFileDamaged, StoreUnavailable
+from app.errors import ModelFileDamaged
 from app.learn.flags import Flags
 from app.learn.heat.model import HeatModel
 from app.learn.methods.base import Correction
@@ -18,9 +16,11 @@ from app.learn.methods.registry import METHODS, method_of
 from app.learn.model import Model
 from app.learn.ranges import Range
 from app.store import packing
+from app.store.objects import Objects
 
 FORMAT = 1
 _KEPT_IN_MEMORY = 128
+_NAME = re.compile(r"[0-9a-f]{64}\.model")
 
 
 @dataclass(frozen=True)
@@ -40,35 +40,26 @@ class _HeatContent:
 
 
 class ModelFiles:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    """A file that is missing or changed is `ModelFileDamaged`. A store that does not answer is `StoreUnavailable`."""
+
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = folder  # on disk, or the URL of one in an object store
+        self._objects = Objects(folder)
         self.load = lru_cache(_KEPT_IN_MEMORY)(self._load)
         self.load_heat = lru_cache(_KEPT_IN_MEMORY)(self._load_heat)
 
     def save(self, model: Model, shared_file: str | None) -> str:
         correction = msgspec.Raw(packing.encode(model.correction))
         content = _Content(FORMAT, model.method, correction, model.range, model.flags, shared_file)
-        return self._write(packing.pack(content))
+        return self.write(packing.pack(content))
 
     def save_heat(self, model: HeatModel) -> str:
-        return self._write(packing.pack(_HeatContent(FORMAT, model)))
+        return self.write(packing.pack(_HeatContent(FORMAT, model)))
 
-    def _write(self, data: bytes) -> str:
-        name = _name_of(data)
-        draft = self.folder / f".{secrets.token_hex(8)}.draft"
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with draft.open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(self.folder / name)
-        except OSError as error:
-            with suppress(OSError):
-                draft.unlink()
-            raise StoreUnavailable(
-                f"A model cannot be written to {self.folder} ({error.strerror}). Check SITECAST_MODELS_STORE."
-            ) from error
+    def write(self, data: bytes) -> str:
+        name = name_of(data)
+        if self._objects.get(name) != data:  # one that is in service is not touched
+            self._objects.put(name, data)
         return name
 
     def check(self, name: str, *, heat: bool = False) -> None:
@@ -77,21 +68,25 @@ class ModelFiles:
         (afresh.load_heat if heat else afresh.load)(name)
 
     def remove(self, name: str) -> None:
-        (self.folder / name).unlink(missing_ok=True)
+        if _NAME.fullmatch(name):
+            self._objects.remove(name)
 
-    def _read(self, name: str) -> bytes:
+    def sizes(self) -> dict[str, int]:
+        """The bytes of each file that is there, by name."""
+        return {name: size for name, size in self._objects.sizes().items() if _NAME.fullmatch(name)}
+
+    def read(self, name: str) -> bytes:
         remedy = "Restore it from a backup, or retrain."
-        try:
-            data = (self.folder / name).read_bytes()
-        except OSError as error:
-            raise ModelFileDamaged(f"The model file {name} cannot be read ({error.strerror}). {remedy}") from error
-        if _name_of(data) != name:
+        data = self._objects.get(name) if _NAME.fullmatch(name) else None
+        if data is None:
+            raise ModelFileDamaged(f"The model file {name} cannot be read (it is missing). {remedy}")
+        if name_of(data) != name:
             raise ModelFileDamaged(f"The model file {name} does not match its hash. {remedy}")
         return data
 
     def _load_heat(self, name: str) -> HeatModel:
         try:
-            content = packing.unpack(self._read(name), _HeatContent)
+            content = packing.unpack(self.read(name), _HeatContent)
         except msgspec.ValidationError as error:
             raise _foreign(name) from error
         if content.format != FORMAT:
@@ -99,7 +94,7 @@ class ModelFiles:
         return content.heat
 
     def _load(self, name: str) -> Model:
-        data, foreign = self._read(name), _foreign(name)
+        data, foreign = self.read(name), _foreign(name)
         try:
             content = packing.unpack(data, _Content)
             if content.format != FORMAT or content.method.partition("+")[0] not in METHODS:
@@ -115,5 +110,5 @@ def _foreign(name: str) -> ModelFileDamaged:
     return ModelFileDamaged(f"The model file {name} was written by another release of sitecast. Retrain.")
 
 
-def _name_of(data: bytes) -> str:
+def name_of(data: bytes) -> str:
     return f"{hashlib.sha256(data).hexdigest()}.model"

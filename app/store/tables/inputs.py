@@ -51,6 +51,8 @@ declarations = Table(
     Column("subject", Text),  # the variable or the source; none means every variable
     required("start", BigInteger),
     Column("end", BigInteger),
+    Column("variable", Text),  # that a source has shifted
+    Column("amount", Double),
     required("note", Text),
     required("declared_at", BigInteger),
     required("revision", Integer),

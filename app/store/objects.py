@@ -1,0 +1,80 @@
+"""Named bytes in a folder or an object store. Each is there whole, or not at all."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from functools import cached_property
+from pathlib import Path
+
+from obstore.exceptions import BaseError
+from obstore.store import LocalStore, ObjectStore, from_url
+
+from app.errors import StoreUnavailable
+
+_CONNECT_WITHIN, _ANSWER_WITHIN = timedelta(seconds=3), timedelta(seconds=10)
+_RETRIES = 2
+# Only this much of an error is shown, since the rest quotes the request, which may be signed.
+_CAUSES = (r"<Code>(\w+)</Code>", r"([A-Z][a-z ]+) \(os error \d+\)", r'message: "([A-Z][a-z ]+)"', r"\b(Timed?Out)\b")
+
+
+class Objects:
+    def __init__(self, location: Path | str) -> None:
+        """A folder, or a URL such as s3://bucket/prefix. Nothing is opened until it is used."""
+        self.location = location
+
+    @cached_property
+    def _store(self) -> ObjectStore:
+        if isinstance(self.location, Path):
+            return LocalStore(self.location.absolute(), mkdir=True)
+        return from_url(
+            self.location,
+            client_options={"connect_timeout": _CONNECT_WITHIN, "timeout": _ANSWER_WITHIN},
+            retry_config={"max_retries": _RETRIES, "retry_timeout": _ANSWER_WITHIN},
+        )
+
+    def get(self, name: str) -> bytes | None:
+        """None only if the store has answered that it holds no such object."""
+        with self._explained("read"):
+            try:
+                return bytes(self._store.get(name).bytes())
+            except FileNotFoundError as error:
+                if "NoSuchBucket" in str(error):
+                    raise
+                return None
+
+    def put(self, name: str, data: bytes) -> None:
+        with self._explained("written to"):
+            self._store.put(name, data, use_multipart=False)
+            if isinstance(self.location, Path):  # the library renames a draft, but does not wait for the disk
+                flush_to_disk(self.location / name, self.location)
+
+    def remove(self, name: str) -> None:
+        with self._explained("written to"), suppress(FileNotFoundError):
+            self._store.delete(name)
+
+    def sizes(self) -> dict[str, int]:
+        with self._explained("listed"):
+            return {each["path"]: each["size"] for chunk in self._store.list(chunk_size=1000) for each in chunk}
+
+    @contextmanager
+    def _explained(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except (BaseError, OSError) as error:
+            found = (match[1] for pattern in _CAUSES if (match := re.search(pattern, str(error))))
+            cause = getattr(error, "strerror", None) or next(found, "no valid answer")
+            access = "its permissions and its disk" if isinstance(self.location, Path) else "its endpoint and keys"
+            raise StoreUnavailable(
+                f"The model store {self.location} cannot be {verb} ({cause}). Check SITECAST_MODELS_STORE, {access}."
+            ) from None
+
+
+def flush_to_disk(*paths: Path) -> None:
+    for path in paths:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
