@@ -83,10 +83,12 @@ class Readings:
 class Declaration:
     """What an operator knows and the data cannot tell."""
 
-    kind: Literal["exclude", "suspend", "move"]
-    subject: str | None  # the source to suspend, or else the variable; None for every variable
+    kind: Literal["exclude", "suspend", "move", "shift"]
+    subject: str | None  # the source that is suspended or has shifted, or else the variable; None for every variable
     start: int
     end: int | None = None
+    variable: str | None = None  # of a shift: runs that began from `start` on have it higher by `amount`
+    amount: float | None = None
 
     def suspends_at(self, moment: int) -> bool:
         return self.kind == "suspend" and self.start <= moment and (self.end is None or moment < self.end)

@@ -46,11 +46,11 @@ def read_heat(
         )  # another process's replay clock may be a moment ahead
         version = registry.active(connection, site_id).get(HEAT)
     if forecast and _has_days_left(forecast, now):
-        threshold, warnings = _threshold(service, state, now, threshold)
+        threshold, warnings = threshold_of(service, state, now, threshold)
         answer = _from_forecast(forecast, now, threshold)
     elif version:
-        threshold, warnings = _threshold(service, state, now, threshold)
-        answer = _from_observations(service, state, version, now, threshold)
+        threshold, warnings = threshold_of(service, state, now, threshold)
+        answer = from_observations(service, state, version, now, threshold)
     else:
         raise NoCurrentForecast(
             f"Site {site_id!r} has neither a forecast of {MAXIMUM} after {iso(now)} nor a heat model. Send a model run "
@@ -82,7 +82,7 @@ def _has_days_left(forecast: Forecast, now: int) -> bool:
     return not np.isnan(maximum.value[0, ends > now]).all()
 
 
-def _threshold(service: Service, state: SiteState, now: int, given: float | None) -> tuple[float, dict[str, str]]:
+def threshold_of(service: Service, state: SiteState, now: int, given: float | None) -> tuple[float, dict[str, str]]:
     if given is not None:
         return given, {}
     with service.database.reading() as connection:
@@ -108,7 +108,7 @@ def _from_forecast(forecast: Forecast, now: int, threshold: float) -> _Answer:
     return _Answer(risk, "forecast", forecast.issue_time, method, used.id if used else None, warnings_at(forecast, now))
 
 
-def _from_observations(service: Service, state: SiteState, version: Version, now: int, threshold: float) -> _Answer:
+def from_observations(service: Service, state: SiteState, version: Version, now: int, threshold: float) -> _Answer:
     with service.database.reading() as connection:
         history = heat_inputs.observed(connection, state, since=now - LOOKBACK, known_at=now)
     situation = situations(history, np.array([now]))

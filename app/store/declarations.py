@@ -1,6 +1,7 @@
 """Operators' declarations. One that is withdrawn stays on record, since past forecasts were made under it."""
 
 from dataclasses import asdict, dataclass
+from typing import Any
 
 from sqlalchemy import or_, select, update
 
@@ -35,9 +36,16 @@ def entries(connection: Connection, site_id: str, *, in_force_at: int | None = N
     if in_force_at is not None:
         standing = or_(column.withdrawn_revision.is_(None), column.withdrawn_revision > in_force_at)
         query = query.where(column.revision <= in_force_at, standing)
-    return [
-        Entry(
-            row.id, Declaration(row.kind, row.subject, row.start, row.end), row.note, row.declared_at, row.withdrawn_at
-        )
-        for row in connection.execute(query)
-    ]
+    return [_entry(row) for row in connection.execute(query)]
+
+
+def shifts_since(connection: Connection, start: int) -> list[tuple[str, Entry]]:
+    """Those in force at any site, each with its site."""
+    column = declarations.c
+    query = select(declarations).where(column.kind == "shift", column.start >= start, column.withdrawn_at.is_(None))
+    return [(row.site, _entry(row)) for row in connection.execute(query.order_by(column.revision))]
+
+
+def _entry(row: Any) -> Entry:
+    declaration = Declaration(row.kind, row.subject, row.start, row.end, row.variable, row.amount)
+    return Entry(row.id, declaration, row.note, row.declared_at, row.withdrawn_at)

@@ -1,0 +1,101 @@
+"""The score job. Once a day for each site, it scores the forecasts really issued and looks for a shifted source."""
+
+import logging
+import threading
+from collections.abc import Sequence
+from contextlib import suppress
+
+from app.errors import InvalidInput, ModelFileDamaged, NoCurrentForecast, NotFound, StoreUnavailable
+from app.learn.heat import HEAT
+from app.learn.issued import Forecast
+from app.learn.prediction import Prediction, concatenated
+from app.learn.view import AsOfView
+from app.present.digest import HeatDay, heat_days
+from app.service import heat
+from app.service.context import Service
+from app.service.schedule import next_retrain
+from app.store import digests, forecasts, inputs, registry, sites, skill
+from app.store.database import Connection
+from app.store.sites import SiteState
+from app.store.skill import Score
+from app.verify.live import LEAD_DAYS, daily_sums
+from app.weather.times import DAY, HOUR
+
+log = logging.getLogger(__name__)
+WINDOW_DAYS = 14
+_OPEN_DAYS = LEAD_DAYS + 2  # a day of issue is scored again until its last hours have passed, and late readings come
+_SAMPLE_EVERY = 7 * HOUR  # issues an hour apart say much the same, and this goes round the clock
+_THRESHOLD_KEPT = 30 * DAY
+
+
+def refresh(service: Service, stopping: threading.Event | None = None) -> None:
+    """Score the sites that are due. One site's failure does not stop the others."""
+    with service.database.reading() as connection:
+        states, scored = sites.everyone(connection), skill.scored(connection)
+    for site_id, state in states.items():
+        if stopping and stopping.is_set():
+            return
+        last = scored.get(site_id)
+        if last and service.clock.now() < next_retrain(site_id, last.scored_at, every=DAY):
+            continue
+        try:
+            _score(service, state, last)
+        except NotFound:
+            continue  # deleted meanwhile
+        except StoreUnavailable:
+            raise
+        except Exception:
+            log.exception("Scoring site %r failed", site_id, extra={"site": site_id})
+
+
+def _score(service: Service, state: SiteState, last: Score | None) -> None:
+    site_id, now = state.site.id, service.clock.now()
+    oldest = (now // DAY - WINDOW_DAYS) * DAY
+    since = max((last.scored_at // DAY - _OPEN_DAYS) * DAY, oldest) if last else oldest
+    with service.database.reading() as connection:
+        history = inputs.load(connection, state.site, since=oldest - DAY, known_at=now, revision=state.revision)
+        issued = _sampled(connection, site_id, since, now) if history.observations else []
+        days = skill.days_of(connection, site_id)
+    view = AsOfView(history)
+    days = {name: {day: sums for day, sums in kept.items() if oldest <= day < since} for name, kept in days.items()}
+    for name in {name for each in issued for name in each.predictions}:
+        days[name] = days.get(name, {}) | daily_sums(view, name, _series(issued, name), now)
+
+    if last and last.heat_threshold is not None and now < last.threshold_at + _THRESHOLD_KEPT:
+        threshold, threshold_at = last.heat_threshold, last.threshold_at
+    else:
+        threshold, threshold_at = None, now
+        with suppress(InvalidInput):  # too short a record
+            threshold = heat.threshold_of(service, state, now, None)[0]
+    observed_heat = [] if view.sources or threshold is None else _observed_heat(service, state, threshold)
+    with service.database.writing() as connection:
+        sites.get(connection, site_id, for_update=True)
+        skill.put(connection, site_id, Score(now, threshold, threshold_at, observed_heat), days)
+        if threshold_at == now and (newest := forecasts.latest(connection, site_id, service.clock.now() + 1)):
+            digests.put(connection, newest)
+
+
+def _sampled(connection: Connection, site_id: str, since: int, now: int) -> list[Forecast]:
+    """Those issued from `since` on that were in force at a multiple of the sampling step."""
+    found, moment = [], now // _SAMPLE_EVERY * _SAMPLE_EVERY
+    while (forecast := forecasts.latest(connection, site_id, moment)) and forecast.issue_time >= since:
+        found.append(forecast)
+        moment = (forecast.issue_time - 1) // _SAMPLE_EVERY * _SAMPLE_EVERY
+    return found[::-1]
+
+
+def _series(issued: Sequence[Forecast], name: str) -> dict[str, Prediction]:
+    """A variable at each issue that has it, with the air's temperature, which caps a dew point's range."""
+    having = [each.predictions for each in issued if name in each.predictions]
+    names = {name, name.replace("dew_point", "temperature")}.intersection(*having)
+    return {each: concatenated([predictions[each] for predictions in having]) for each in names}
+
+
+def _observed_heat(service: Service, state: SiteState, threshold: float) -> list[HeatDay]:
+    with service.database.reading() as connection:
+        version = registry.active(connection, state.site.id).get(HEAT)
+    if version:
+        with suppress(NoCurrentForecast, ModelFileDamaged):
+            answer = heat.from_observations(service, state, version, service.clock.now(), threshold)
+            return heat_days(answer.risk, state.site.timezone)
+    return []

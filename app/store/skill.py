@@ -1,0 +1,55 @@
+"""What the score job keeps: each site's live skill, and its threshold of heat."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+
+from sqlalchemy import delete, select
+
+from app.present.digest import HeatDay
+from app.store import packing
+from app.store.database import Connection, upsert
+from app.store.tables.skill import scores, skill
+from app.verify.live import Skill, Sums, skill_of
+
+
+@dataclass(frozen=True)
+class Score:
+    scored_at: int
+    heat_threshold: float | None
+    threshold_at: int
+    observed_heat: list[HeatDay]
+
+
+def scored(connection: Connection) -> dict[str, Score]:
+    return {
+        site_id: Score(at, threshold, threshold_at, [HeatDay(**day) for day in heat])
+        for site_id, at, threshold, threshold_at, heat in connection.execute(select(scores)).all()
+    }
+
+
+def everyone(connection: Connection) -> dict[str, dict[str, Skill]]:
+    """By site and variable."""
+    result: dict[str, dict[str, Skill]] = defaultdict(dict)
+    query = select(skill.c.site, skill.c.variable, *(skill.c[field.name] for field in fields(Skill)))
+    for site_id, name, *values in connection.execute(query).all():
+        result[site_id][name] = Skill(*values)
+    return result
+
+
+def days_of(connection: Connection, site_id: str) -> dict[str, dict[int, Sums]]:
+    rows = connection.execute(select(skill.c.variable, skill.c.by_day).where(skill.c.site == site_id))
+    return {name: packing.decode(by_day, dict[int, Sums]) for name, by_day in rows}
+
+
+def put(connection: Connection, site_id: str, score: Score, days: Mapping[str, dict[int, Sums]]) -> None:
+    statement = upsert(connection, scores).values(site=site_id, **asdict(score))
+    connection.execute(statement.on_conflict_do_update(index_elements=["site"], set_=asdict(score)))
+    connection.execute(delete(skill).where(skill.c.site == site_id))
+    rows = [
+        {"site": site_id, "variable": name, "by_day": packing.encode(by_day), **asdict(skill_of(by_day.values()))}
+        for name, by_day in days.items()
+        if by_day
+    ]
+    if rows:
+        connection.execute(skill.insert(), rows)
