@@ -23,6 +23,14 @@ class TooBusy(SitecastError):
     code = "too_busy"
 
 
+class TooSlow(SitecastError):
+    code = "too_slow"
+
+
+class UnsupportedMediaType(SitecastError):
+    code = "unsupported_media_type"
+
+
 class NotAuthenticated(SitecastError):
     code = "not_authenticated"
 
