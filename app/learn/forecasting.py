@@ -13,6 +13,7 @@ from app.learn.methods.base import Contributions
 from app.learn.methods.registry import AUTO, DEFAULT_METHOD, method_of, own_features
 from app.learn.model import Model
 from app.learn.outlook import Outlook, Outlooks
+from app.learn.persistence import USUAL_PERSISTENCE
 from app.learn.prediction import Prediction
 from app.learn.ranges import DEFAULT_QUANTILES, risk_cases
 from app.learn.tier import Tier
@@ -121,6 +122,7 @@ class Forecaster:
             for feature, values in [*parts, (_ASTRAY, cases.offset)]:
                 contributions[group(feature)] = contributions.get(group(feature), 0) + values
         reasons = np.where(dark, 0, reasons | astray * np.uint8(Reason.source_astray))
+        persistence = model.errors.persistence if model and model.errors else USUAL_PERSISTENCE
         prediction = Prediction(
             variable=cases.variable,
             issue_time=self.issue_time,
@@ -133,6 +135,7 @@ class Forecaster:
             scale=self._on_grid(np.hypot(scale, cases.offset / 4)),
             reasons=filled(self._on_grid(reasons)).astype(np.uint8),
             contributions={name: self._on_grid(values) for name, values in contributions.items()},
+            persistence=np.tile(persistence, (len(self.issue_time), 1, 1)),
         )
         return prediction.limited_to(self._on_grid(np.where(dark, 0, np.nan))) if dark.any() else prediction
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from app.learn.cases import Cases
 from app.learn.flags import Flags
 from app.learn.methods.base import Contributions, Correction, SelfFlagging, Shareable
+from app.learn.past_errors import PastErrors
 from app.learn.ranges import Range, first_guess
 from app.weather.arrays import Floats, Ints
 
@@ -16,6 +17,7 @@ class Model:
     range: Range
     flags: Flags
     shared: "Model | None"
+    errors: PastErrors | None = None  # a shared model keeps none
 
     def predict(self, cases: Cases) -> Floats:
         return self.correction.predict(cases) + (self.shared.predict(cases) if self.shared else 0)

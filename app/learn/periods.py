@@ -2,14 +2,21 @@
 
 import numpy as np
 
+from app.learn.persistence import correlations
 from app.learn.prediction import Prediction
 from app.weather.arrays import Floats, filled
 
 
 def spread_of_means(prediction: Prediction, weights: Floats) -> tuple[Floats, Floats]:
     """For one issue and weights by [period, step]: each weighted sum's scale [period], and quantiles [level]."""
-    step = np.arange(weights.shape[1])
-    lag = np.abs(step[:, None] - step)
-    correlation = 0.25 * np.exp(-lag / 72) + 0.75 * np.exp(-lag / 4)
-    scaled = weights * filled(prediction.scale[0])
-    return np.sqrt((scaled @ correlation * scaled).sum(axis=1)).astype(np.float32), prediction.quantiles[0]
+    # A period is a short run of steps, so only a window of that length is looked at.
+    counts, steps = weights != 0, weights.shape[1]
+    first = counts.argmax(axis=1)
+    period = np.arange(len(weights))
+    length = (steps - counts[:, ::-1].argmax(axis=1) - first) * counts[period, first]
+    hour = np.arange(length.max(initial=1))
+    window = np.minimum(first, steps - len(hour))[:, None] + hour
+    scaled = weights[period[:, None], window] * filled(prediction.scale[0])[window]
+    by_lag = correlations(prediction.persistence[0], first + length // 2, len(hour))
+    variance = np.einsum("pi,pij,pj->p", scaled, by_lag[:, np.abs(hour[:, None] - hour)], scaled)
+    return np.sqrt(variance).astype(np.float32), prediction.quantiles[0]

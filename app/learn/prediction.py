@@ -1,12 +1,13 @@
 """What is forecast for one variable, at one issue time or at many."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 import numpy as np
 
 from app.learn.days import EXTREME
+from app.learn.persistence import USUAL_PERSISTENCE
 from app.learn.ranges import quantile_at
 from app.weather.arrays import Floats, Ints, filled
 from app.weather.variables import describe
@@ -30,6 +31,7 @@ class Prediction:
     scale: Floats
     reasons: Ints
     contributions: dict[str, Floats]  # by cause or by feature; empty if no explanation was asked for
+    persistence: Ints = field(default_factory=lambda: USUAL_PERSISTENCE[None])  # [issue, span, lag]
 
     def limited_to(self, value: Floats) -> "Prediction":
         """Serve another value, and put the difference down to physical limits."""
@@ -82,6 +84,6 @@ def percentile(predictions: Mapping[str, Prediction], name: str, percent: float)
 
 def concatenated(parts: Sequence[Prediction]) -> Prediction:
     """Predictions for successive issue times as one, without their explanations."""
-    names = [field.name for field in fields(Prediction) if field.name not in ("variable", "contributions")]
+    names = [each.name for each in fields(Prediction) if each.name not in ("variable", "contributions")]
     arrays: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
     return Prediction(variable=parts[0].variable, contributions={}, **arrays)

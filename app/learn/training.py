@@ -11,6 +11,7 @@ from app.learn.judging import Verdict, judge, score
 from app.learn.methods.base import Brief, Role
 from app.learn.methods.registry import AUTO, DEFAULT_METHOD, method_of, switches_of
 from app.learn.model import Model, expected_scale
+from app.learn.past_errors import past_errors
 from app.learn.ranges import fit_range, risk_cases
 from app.learn.sample import WINDOW_DAYS, Sample
 from app.learn.sampling import uniform
@@ -100,9 +101,10 @@ def _fitted(errors: Sample, choice: str, role: Role, shared: Model | None) -> Ca
     spread = fit_range(misses, expected, shared.range if shared else None)
     raw_seen = float(cases.raw.min()), float(cases.raw.max())
     flags = fit_flags(misses, spread.scale(misses.cases, expected), raw_seen, shared.flags if shared else None)
+    kept = None if role == Role.shared else past_errors(cases, errors.target - held_out)
     return Candidate(
         verdict=judge(errors, held_out, vouched_for=shared is not None),
-        model=Model(choice, correction, spread, flags, shared),
+        model=Model(choice, correction, spread, flags, shared, kept),
         window=(int(cases.valid_time.min()), int(cases.valid_time.max())),
         cases=len(cases),
     )

@@ -1,4 +1,4 @@
-"""Sites, and when each is next due for a forecast and for training."""
+"""Sites, and when each is next due for a forecast and for training. A zone has a row among them, and only issues."""
 
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, fields
@@ -6,12 +6,14 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, case, delete, select, update
 
-from app.errors import NotFound
+from app.errors import Conflict, NotFound
 from app.store.database import Connection, upsert
-from app.store.tables.sites import sites
+from app.store.tables.sites import sites, zone_weights
 from app.weather.site import Site
 
 _LIVE = sites.c.deleted_at.is_(None)
+_PLACE = ~sites.c.is_zone
+ZONE_DELAY = 2  # seconds from a member's issue to its zone's, in which more members may issue
 
 
 @dataclass(frozen=True)
@@ -21,24 +23,28 @@ class SiteState:
     issued_at: int | None
     issue_due_at: int | None
     retrain_due_at: int | None
+    is_zone: bool = False
 
 
 def _state(row: Any) -> SiteState:
     site = Site(*(getattr(row, field.name) for field in fields(Site)))
-    return SiteState(site, row.revision, row.issued_at, row.issue_due_at, row.retrain_due_at)
+    return SiteState(site, row.revision, row.issued_at, row.issue_due_at, row.retrain_due_at, row.is_zone)
 
 
-def everyone(connection: Connection) -> dict[str, SiteState]:
-    return {row.id: _state(row) for row in connection.execute(select(sites).where(_LIVE).order_by(sites.c.id))}
+def everyone(connection: Connection, *, with_zones: bool = False) -> dict[str, SiteState]:
+    query = select(sites).where(_LIVE if with_zones else _LIVE & _PLACE).order_by(sites.c.id)
+    return {row.id: _state(row) for row in connection.execute(query)}
 
 
 def some(connection: Connection, site_ids: Collection[str]) -> dict[str, Site]:
+    """Never a zone."""
     # A long list of ids would pass the database's limit on parameters.
     chosen = sites.c.id.in_(site_ids) if len(site_ids) < 1000 else _LIVE
-    return {row.id: _state(row).site for row in connection.execute(select(sites).where(_LIVE, chosen))}
+    return {row.id: _state(row).site for row in connection.execute(select(sites).where(_LIVE, _PLACE, chosen))}
 
 
 def get(connection: Connection, site_id: str, *, for_update: bool = False) -> SiteState:
+    """A site or a zone."""
     query = select(sites).where(sites.c.id == site_id.replace("\0", "?"), _LIVE)
     row = connection.execute(query.with_for_update(key_share=True) if for_update else query).first()
     if row is None:
@@ -46,20 +52,44 @@ def get(connection: Connection, site_id: str, *, for_update: bool = False) -> Si
     return _state(row)
 
 
-def put(connection: Connection, site: Site) -> None:
-    """Add a site, change it, or bring back one that was deleted."""
-    changes = asdict(site) | {"deleted_at": None}
-    statement = upsert(connection, sites).values(**changes, revision=0)
-    connection.execute(statement.on_conflict_do_update(index_elements=["id"], set_=changes))
+def get_site(connection: Connection, site_id: str, *, for_update: bool = False) -> SiteState:
+    """For work on inputs or models, of which a zone has none."""
+    state = get(connection, site_id, for_update=for_update)
+    if state.is_zone:
+        raise NotFound(
+            f"{site_id!r} is a zone, and has no inputs or models of its own. "
+            "Choose one of its sites, which GET /zones/{zone} lists."
+        )
+    return state
+
+
+def zones(connection: Connection) -> dict[str, SiteState]:
+    query = select(sites).where(_LIVE, sites.c.is_zone).order_by(sites.c.id)
+    return {row.id: _state(row) for row in connection.execute(query)}
+
+
+def put(connection: Connection, site: Site, *, is_zone: bool = False, issue_pause: int | None = None) -> None:
+    """Add a site or a zone, change it, or bring back one that was deleted."""
+    changes = asdict(site) | {"deleted_at": None, "issue_pause": issue_pause}
+    statement = upsert(connection, sites).values(**changes, revision=0, is_zone=is_zone)
+    same_kind = statement.on_conflict_do_update(index_elements=["id"], set_=changes, where=sites.c.is_zone == is_zone)
+    if connection.scalar(same_kind.returning(sites.c.id)) is None:
+        other = "site" if is_zone else "zone"
+        raise Conflict(
+            f"{site.id!r} is the id of a {other}, in service or deleted, and sites and zones share their ids. "
+            f"Choose another id, or delete and purge the {other}."
+        )
 
 
 def hide(connection: Connection, site_id: str, now: int) -> None:
     _update(connection, site_id, deleted_at=now)
+    _call_on_zones(connection, site_id, now)
 
 
-def purge(connection: Connection, site_id: str) -> bool:
+def purge(connection: Connection, site_id: str, *, is_zone: bool = False) -> bool:
     """Erase a deleted site with all that is stored for it."""
-    return bool(connection.execute(delete(sites).where(sites.c.id == site_id, ~_LIVE)).rowcount)
+    statement = delete(sites).where(sites.c.id == site_id, sites.c.is_zone == is_zone, ~_LIVE)
+    return bool(connection.execute(statement).rowcount)
 
 
 def note_change(connection: Connection, site_id: str, effective_at: int) -> None:
@@ -77,6 +107,16 @@ def call_for_new_work(connection: Connection, site_id: str, now: int) -> None:
 
 def note_issue(connection: Connection, site_id: str, *, issued_at: int | None, next_due_at: int | None) -> None:
     _update(connection, site_id, issued_at=issued_at, issue_due_at=next_due_at)
+    if issued_at is not None:
+        _call_on_zones(connection, site_id, issued_at)
+
+
+def _call_on_zones(connection: Connection, member_id: str, changed_at: int) -> None:
+    """The zones of a member that has issued or gone must follow it, once they have rested."""
+    its_zones = select(zone_weights.c.site).where(zone_weights.c.member == member_id)
+    query = select(sites.c.id, sites.c.issued_at, sites.c.issue_pause).where(_LIVE, sites.c.id.in_(its_zones))
+    for zone in connection.execute(query.order_by(sites.c.id)).all():  # in one order, so that locks cannot cross
+        note_change(connection, zone.id, max(changed_at + ZONE_DELAY, (zone.issued_at or 0) + zone.issue_pause))
 
 
 def issue_at(connection: Connection, site_id: str, moment: int) -> None:
@@ -93,6 +133,7 @@ def due(connection: Connection, work: Literal["issue", "retrain"], now: int) -> 
 
 
 def latest_issues(connection: Connection) -> dict[str, int | None]:
+    """Of sites and zones."""
     return dict(connection.execute(select(sites.c.id, sites.c.issued_at).where(_LIVE)).all())
 
 

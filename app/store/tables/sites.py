@@ -1,6 +1,6 @@
-"""Sites and what is chosen for them."""
+"""Sites, what is chosen for them, and zones."""
 
-from sqlalchemy import BigInteger, Column, Double, Integer, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, Table, Text, false
 
 from app.store.tables.columns import metadata, required, site
 
@@ -18,6 +18,8 @@ sites = Table(
     Column("issue_due_at", BigInteger),
     Column("retrain_due_at", BigInteger),
     Column("deleted_at", BigInteger),
+    Column("is_zone", Boolean, nullable=False, server_default=false()),
+    Column("issue_pause", Integer),  # seconds that a zone rests after an issue, however many members issue meanwhile
 )
 
 method_choices = Table(
@@ -26,4 +28,14 @@ method_choices = Table(
     site(primary_key=True),
     Column("variable", Text, primary_key=True),
     required("method", Text),
+)
+
+zone_weights = Table(
+    "zone_weights",
+    metadata,
+    site(primary_key=True),  # the zone
+    Column("valid_from", BigInteger, primary_key=True),
+    Column("member", Text, primary_key=True),  # no foreign key: a member that is erased must still be missed
+    required("weight", Double),
+    Index("ix_zone_weights_by_member", "member"),
 )
