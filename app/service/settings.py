@@ -33,6 +33,13 @@ def _folder_or_bucket(location: object) -> object:
     return text.rstrip("/")
 
 
+def _origins(given: str | tuple[str, ...]) -> list[str]:
+    origins = given.replace(",", " ").split() if isinstance(given, str) else given
+    if not all(re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d+)?/?", each, re.I | re.A) for each in origins):
+        raise ValueError("name each origin in full, without a path or a *, like https://grafana.example.com:3000")
+    return [each.lower().rstrip("/") for each in origins]
+
+
 def _key(key: SecretStr) -> SecretStr:
     if not re.fullmatch(r"[!-~]+", text := key.get_secret_value().strip()):
         raise ValueError("a key has no spaces and only ASCII characters")
