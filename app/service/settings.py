@@ -55,6 +55,9 @@ class Settings(BaseSettings):
     models_store: Annotated[Path | str, BeforeValidator(_folder_or_bucket)] = Path("models_store")
     now: AwareDatetime | None = None
 
+    require_keys: bool = False  # even while the store has none
+    cors_origins: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_origins)] = ()
+
     open_meteo_url: Annotated[str, AfterValidator(_open_meteo_url)] | None = None  # by default, Open-Meteo's own hosts
     open_meteo_key: Annotated[SecretStr, AfterValidator(_key)] | None = None
     open_meteo_unlimited: bool = False  # for a server of one's own
