@@ -4,12 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from fastapi import APIRouter, HTTPException, Request
+from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
 
 from app.api.common import Opened
-from app.api.problems import documented
-from app.errors import TooLarge
+from app.errors import TooLarge, UnsupportedMediaType
 from app.ingest.batch import Batch
 from app.ingest.formats import csv_table, json_table
 from app.ingest.rows import read_observations, read_runs
@@ -19,10 +18,11 @@ from app.service.context import Service
 from app.service.feeds.posted import complete_hours
 from app.service.importing import Stored
 
-MOST_BODY_BYTES = 64 * 2**20
+MOST_ROWS = 1_000_000
+MOST_VALUES = 10_000_000
 _FORMATS = {"application/json": json_table, "text/csv": csv_table}
 
-router = APIRouter(tags=["inputs"], responses=documented(413, 415))
+router = APIRouter(tags=["inputs"])
 
 
 def _rows_like(example: dict[str, Any]) -> dict[str, Any]:
@@ -53,10 +53,11 @@ async def post_runs(request: Request, service: Opened) -> Stored:
 async def _take(request: Request, service: Service, read: Callable[[Table, int], Batch]) -> Stored:
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type not in _FORMATS:
-        raise HTTPException(415, f"send the rows with a Content-Type of {' or '.join(_FORMATS)}")
-    body = await _limited_body(request)
+        raise UnsupportedMediaType(f"Send the rows with a Content-Type of {' or '.join(_FORMATS)}.")
+    body = await request.body()
 
     def store() -> Stored:
+        _check_size(body, media_type)
         now = service.clock.now()
         batch = read(_FORMATS[media_type]("The request", body), now)
         complete_hours(service, batch)
@@ -66,13 +67,13 @@ async def _take(request: Request, service: Service, read: Callable[[Table, int],
     return await run_in_threadpool(store)
 
 
-async def _limited_body(request: Request) -> bytes:
-    refusal = TooLarge(f"The body is over {MOST_BODY_BYTES // 2**20} MiB. Send it in parts, or use `sitecast import`.")
-    if int(request.headers.get("content-length", 0)) > MOST_BODY_BYTES:
-        raise refusal
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MOST_BODY_BYTES:
-            raise refusal
-    return bytes(body)
+def _check_size(body: bytes, media_type: str) -> None:
+    """By counting marks, since parsing takes memory by the row and the value, not by the byte."""
+    if media_type == "text/csv":
+        rows = max(body.count(b"\n"), body.count(b"\r")) - 1
+    else:
+        rows = body.count(b"{") + body.count(b"[") - 1
+    values = max(body.count(separator) for separator in (b",", b";", b"\t", b"|"))
+    for count, most, what in ((rows, MOST_ROWS, "rows"), (values, MOST_VALUES, "values")):
+        if count > most:
+            raise TooLarge(f"The body has over {most:,} {what}. Send it in parts, or use `sitecast import`.")

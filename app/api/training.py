@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from app.api.common import Opened
 from app.api.problems import documented
 from app.learn.judging import Verdict
-from app.service import managing, retraining
+from app.service import job_requests, managing, retraining
 from app.service.retraining import Result
 from app.store import jobs, registry
 
@@ -76,7 +76,7 @@ def _flat(version: registry.Version) -> dict[str, Any]:
 
 @router.post("/retrain", status_code=202)
 def retrain(service: Opened, response: Response, body: RetrainRequest | None = None) -> Job:
-    """Train, judge, promote and issue, in the background."""
+    """Train, judge, promote and issue, in the background. A request that a waiting job covers joins that job."""
     body = body or RetrainRequest()
     job = retraining.request(service, body.sites, body.variables)
     response.headers["Location"] = f"/jobs/{job.id}"
@@ -85,7 +85,7 @@ def retrain(service: Opened, response: Response, body: RetrainRequest | None = N
 
 @router.get("/jobs/{id}")
 def read_job(id: str, service: Opened) -> Job:
-    return Job.of(retraining.get_job(service, id))
+    return Job.of(job_requests.get_job(service, id))
 
 
 @router.get("/models")

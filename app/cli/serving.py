@@ -1,32 +1,43 @@
 """Running the server."""
 
-import copy
 from typing import Any
 
 import uvicorn
-from uvicorn.config import LOGGING_CONFIG
 
+from app.api.access_local import is_loopback
+from app.errors import InvalidSetting
+from app.service import keys, logs, metrics
+from app.service.actors import SCHEDULER, acting_as
 from app.service.context import open_service
 from app.service.settings import read_settings
 
+_FINISH_SECONDS = 20  # for requests under way at SIGTERM; Kubernetes kills after 30
+
 
 def logging_config(level: str) -> dict[str, Any]:
-    config = copy.deepcopy(LOGGING_CONFIG)
-    config["loggers"]["app"] = {"handlers": ["default"], "level": level}
-    return config
+    return logs.logging_config(read_settings(), level)
 
 
 def run_server(host: str, port: int, workers: int) -> None:
+    settings = read_settings()
     # Once here, so that a bad setting gives one clear error and no worker starts.
-    with open_service(read_settings()):
-        pass
-    uvicorn.run(
-        "app.api.main:create_app",
-        factory=True,
-        host=host,
-        port=port,
-        workers=workers,
-        access_log=False,
-        log_config=logging_config("INFO"),
-        timeout_worker_healthcheck=60,
-    )
+    with open_service(settings) as service:
+        if not is_loopback(host) and not keys.any_in_force(service):
+            raise InvalidSetting(
+                f"--host {host!r} would listen beyond this machine, and there is no API key in force. "
+                f"Make one first with {keys.MAKE_A_KEY}, or leave out --host."
+            )
+    with metrics.shared_by_workers(), acting_as(SCHEDULER):
+        uvicorn.run(
+            "app.api.main:create_app",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            access_log=False,
+            log_config=logs.logging_config(settings),
+            server_header=False,
+            ws="none",
+            timeout_graceful_shutdown=_FINISH_SECONDS,
+            timeout_worker_healthcheck=60,
+        )

@@ -22,6 +22,7 @@ from app.ingest.tables.layouts import LAYOUTS, Layout, layout_of
 from app.ingest.tables.numbers import unambiguous
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+_MOST_SPARSE_CELLS = 10_000_000
 _HEAD_CHARACTERS = 2**17  # also the longest field that the csv module takes
 
 
@@ -128,6 +129,8 @@ def json_table(origin: str, data: bytes, options: ImportOptions = NO_OPTIONS) ->
             raise InvalidInput(f"{origin}, row {number}: it is not an object. Send each row as an object of fields.")
     header = list(dict.fromkeys(name for row in rows for name in row))
     check_width(origin, len(header))
+    if len(rows) * len(header) > max(len(data), _MOST_SPARSE_CELLS):  # each cell takes memory, even an absent one
+        raise InvalidInput(f"{origin} has {len(header)} fields, and most rows lack most. Send rows of a kind together.")
     columns = [text_column([row.get(name) for row in rows]) for name in header]
     return Table.of(origin, header, columns, np.arange(1, len(rows) + 1), form="JSON")
 

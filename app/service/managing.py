@@ -4,7 +4,7 @@ from app.errors import Conflict, InvalidInput, NotFound
 from app.ingest.batch import Batch
 from app.ingest.sites import IDENTIFIER, IDENTIFIER_RULE, SiteFields
 from app.learn.heat import HEAT
-from app.service import importing
+from app.service import auditing, importing
 from app.service.context import Service
 from app.service.issuing import issue_if_due
 from app.store import registry, sites
@@ -19,7 +19,7 @@ def list_sites(service: Service) -> list[SiteState]:
 
 def get_site(service: Service, site_id: str) -> SiteState:
     with service.database.reading() as connection:
-        return sites.get(connection, site_id)
+        return sites.get_site(connection, site_id)
 
 
 def put_site(service: Service, site_id: str, fields: SiteFields) -> bool:
@@ -35,8 +35,10 @@ def put_site(service: Service, site_id: str, fields: SiteFields) -> bool:
 def delete_site(service: Service, site_id: str) -> None:
     """The site is no longer served or trained. Its data stays, and adding it again brings it all back."""
     with service.database.writing() as connection:
-        sites.get(connection, site_id, for_update=True)
-        sites.hide(connection, site_id, service.clock.now())
+        sites.get_site(connection, site_id, for_update=True)
+        now = service.clock.now()
+        sites.hide(connection, site_id, now)
+        auditing.record(connection, now, "delete_site", site_id)
     service.replies.forget(site_id)
 
 
@@ -50,6 +52,7 @@ def purge_site(service: Service, site_id: str) -> None:
         files = {version.file for version in registry.search(connection, site=site_id) if version.file}
         if not sites.purge(connection, site_id):
             raise NotFound(f"There is no deleted site {site_id!r}. Check the id.")
+        auditing.record(connection, service.clock.now(), "purge_site", site_id)
         # Sites with the same data have the same files.
         unused = [name for name in files if not registry.search(connection, file=name, limit=1)]
     for name in unused:
@@ -81,5 +84,10 @@ def promote(service: Service, model_id: str) -> Version:
         now = service.clock.now()
         registry.activate(connection, version, now, pinned=newest.id != version.id)
         sites.note_change(connection, version.site, now)
+        replaced = next((each.id for each in versions if each.status == "active"), None)
+        order = [each.id for each in versions]  # newest first
+        is_rollback = order.index(version.id) > order.index(replaced or newest.id)
+        details = {"variable": version.variable, "model": version.id, "replaced": replaced}
+        auditing.record(connection, now, "rollback" if is_rollback else "promote", version.site, **details)
     issue_if_due(service, version.site)
     return get_model(service, model_id)

@@ -1,6 +1,5 @@
 import pytest
 
-from app.api import inputs
 from app.service.issuing import issue_if_due
 from tests.support.histories import NOW
 from tests.support.http import assert_problem
@@ -53,9 +52,3 @@ def test_a_body_that_holds_no_rows_is_refused(client):
     assert_problem(client.post("/nwp", json=RUN), 422, "invalid_input", "array")
     assert_problem(client.post("/nwp", json=[OBSERVATION]), 422, "invalid_input", "init_time")
     assert_problem(client.post("/nwp", data={"site": "mast"}), 415, "unsupported_media_type", "text/csv")
-
-
-def test_too_large_a_body_is_refused_with_or_without_a_length(client, monkeypatch):
-    monkeypatch.setattr(inputs, "MOST_BODY_BYTES", 100)
-    for content in (b"x" * 101, iter([b"x" * 60] * 2)):
-        assert_problem(client.post("/observations", content=content, headers=CSV), 413, "too_large", "in parts")

@@ -11,10 +11,11 @@ from app.api.main import create_app
 
 
 @contextmanager
-def client_of(service):
+def client_of(service, **options):
+    """The options are uvicorn's."""
     app = create_app(service.settings)
     app.state.service = service
-    server = uvicorn.Server(uvicorn.Config(app, lifespan="off", log_config=None))
+    server = uvicorn.Server(uvicorn.Config(app, lifespan="off", log_config=None, **options))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread = threading.Thread(target=server.run, args=([listener],))

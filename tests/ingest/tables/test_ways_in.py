@@ -126,11 +126,8 @@ def test_one_bad_row_keeps_out_the_whole_request(client, service, row, cause):
     assert held(service) == []
 
 
-def test_bodies_of_another_type_or_too_large_are_refused(client, monkeypatch):
+def test_bodies_of_another_type_are_refused(client):
     assert client.post("/observations", data={"site": "nice"}).status_code == 415
-    monkeypatch.setattr(inputs, "MOST_BODY_BYTES", 10)
-    assert post(client, "/observations", "x" * 11).status_code == 413
-    assert post(client, "/observations", iter([b"x" * 6] * 2)).status_code == 413
 
 
 @pytest.fixture
