@@ -7,6 +7,7 @@ from importlib.metadata import version
 from fastapi import APIRouter, FastAPI
 
 from app.api import (
+    audit,
     forecasts,
     heat,
     inputs,
@@ -18,9 +19,12 @@ from app.api import (
     verification,
     vintages,
 )
+from app.api.access import guard
+from app.api.bodies import LimitedBodies
 from app.api.cached import CachedReplies
 from app.api.common import Opened
 from app.api.problems import answer_with_problems, documented
+from app.api.queries import KnownParameters
 from app.service.context import open_service
 from app.service.pool import use_one_thread
 from app.service.scheduler import issue_what_is_due, running_scheduler
