@@ -49,6 +49,8 @@ def ready(service: Opened) -> dict[str, str]:
 
 
 def create_app(settings: Settings | None = None) -> FastAPI:
+    settings = settings or read_settings()
+
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         use_one_thread()
