@@ -72,6 +72,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         quality.router,
         training.router,
         methods.router,
+        audit.router,
         probes,
     ):
         app.include_router(router)
