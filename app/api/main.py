@@ -77,5 +77,9 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     ):
         app.include_router(router)
     answer_with_problems(app)
+    # From the innermost outwards.
+    app.add_middleware(LimitedBodies)
+    app.add_middleware(KnownParameters)
     app.add_middleware(CachedReplies)
+    guard(app, settings)
     return app
