@@ -8,11 +8,13 @@ import typer
 
 from app.cli.backtest import backtest
 from app.cli.importing import import_files
+from app.cli.keys import audit, key_cli
 from app.cli.options import Variables, names_in
 from app.cli.quality import quality_cli
 from app.cli.sites import site_cli
 from app.cli.verification import verify
 from app.errors import SitecastError
+from app.service.actors import acting_as, system_user
 
 cli = typer.Typer(
     help="Hourly site forecasts from weather models and station observations.",
