@@ -100,6 +100,15 @@ cli.command()(backtest)
 cli.command()(verify)
 
 
+cli.add_typer(key_cli, name="key")
+cli.command()(audit)
+
+
+@cli.callback()
+def _name_the_actor(context: typer.Context) -> None:
+    context.with_resource(acting_as(system_user()))
+
+
 def main() -> None:
     try:
         cli()
