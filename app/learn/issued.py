@@ -1,6 +1,7 @@
 """A forecast as it is issued and kept: its predictions, the models that made them, and the inputs that they read."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -53,11 +54,12 @@ class ModelUsed:
 class Forecast:
     site: Site
     issue_time: int
-    predictions: dict[str, Prediction]
+    predictions: Mapping[str, Prediction]
     models: dict[str, ModelUsed]
     inputs: Inputs
     warnings: dict[str, str]  # those known when it was issued; those of age are decided on reading
     uncorrected: dict[str, Floats] = field(default_factory=dict)  # by hour, from the first after the issue time
+    members: dict[str, int] = field(default_factory=dict)  # for a zone, the issue_time of each member's forecast
 
 
 def inputs_of(history: History, revision: int, now: int) -> Inputs:

@@ -28,6 +28,7 @@ from app.weather.wind import turn_degrees
 
 USUAL_PERCENTILES = (10.0, 90.0)
 NOT_REPRODUCED = "not_reproduced"
+MOST_SITES = 1000
 
 
 def read_forecast(

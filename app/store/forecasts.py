@@ -1,39 +1,111 @@
 """Issued forecasts, one row each. None is ever changed."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
+import msgspec
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from app.learn.issued import Forecast
 from app.learn.prediction import Prediction
-from app.store import packing
+from app.store import digests, packing
 from app.store.database import Connection
 from app.store.tables.forecasts import forecasts
+from app.store.tables.sites import sites
 from app.weather.arrays import Floats
 
 _NO_VALUE = 0
 
+_issued = forecasts.alias()
+_LAST_ISSUE = (
+    select(_issued.c.issue_time)
+    .where(_issued.c.site == sites.c.id, _issued.c.issue_time <= bindparam("issued_by"))
+    .order_by(_issued.c.issue_time.desc())
+    .limit(1)
+    .scalar_subquery()
+)
+_IN_FORCE = (
+    select(sites.c.id, sites.c.is_zone, forecasts.c.issue_time, forecasts.c.packed)
+    .outerjoin(forecasts, (forecasts.c.site == sites.c.id) & (forecasts.c.issue_time == _LAST_ISSUE))
+    .where(sites.c.id.in_(bindparam("site_ids", expanding=True)), sites.c.deleted_at.is_(None))
+)
+
+
+class InForce(NamedTuple):
+    """A site's last forecast by some time. `packed` is None if it had none."""
+
+    is_zone: bool
+    issue_time: int | None
+    packed: bytes | None
+
 
 def add(connection: Connection, forecast: Forecast) -> None:
-    packed = packing.pack(_converted(forecast, _to_hundredths))
-    connection.execute(forecasts.insert().values(site=forecast.site.id, issue_time=forecast.issue_time, packed=packed))
+    row = {"site": forecast.site.id, "issue_time": forecast.issue_time, "packed": packed(forecast)}
+    connection.execute(forecasts.insert().values(row))
+    digests.put(connection, forecast)
 
 
 def latest(connection: Connection, site_id: str, issued_by: int) -> Forecast | None:
     query = select(forecasts.c.packed).where(forecasts.c.site == site_id, forecasts.c.issue_time <= issued_by)
-    packed = connection.scalar(query.order_by(forecasts.c.issue_time.desc()).limit(1))
-    return _converted(packing.unpack(packed, Forecast), from_hundredths) if packed else None
+    data = connection.scalar(query.order_by(forecasts.c.issue_time.desc()).limit(1))
+    return unpacked(data) if data else None
 
 
-def _converted(forecast: Forecast, convert: Callable[[Floats], Floats]) -> Forecast:
-    def converted(each: Prediction) -> Prediction:
-        contributions = {cause: convert(values) for cause, values in each.contributions.items()}
-        raw, value, scale = map(convert, (each.raw, each.value, each.scale))
-        return replace(each, raw=raw, value=value, scale=scale, contributions=contributions)
+def in_force(connection: Connection, site_ids: Collection[str], issued_by: int) -> dict[str, InForce]:
+    """In one query. A site that does not exist is left out."""
+    asked = {"site_ids": [each for each in site_ids if each.isprintable()], "issued_by": issued_by}
+    return {site_id: InForce(*rest) for site_id, *rest in connection.execute(_IN_FORCE, asked).all()}
 
-    return replace(forecast, predictions={name: converted(each) for name, each in forecast.predictions.items()})
+
+def packed(forecast: Forecast) -> bytes:
+    predictions = {name: _converted(each, _to_hundredths) for name, each in forecast.predictions.items()}
+    return packing.pack(replace(forecast, predictions=predictions))
+
+
+def unpacked(data: bytes, *, explained: bool = True) -> Forecast:
+    """Each prediction is decoded when it is first used. Contributions, which are most of one, only if `explained`."""
+    unopened = packing.unpack(data, _Unopened)
+    return Forecast(**vars(unopened) | {"predictions": _Predictions(unopened.predictions, explained)})
+
+
+@dataclass(frozen=True)
+class _Unopened(Forecast):
+    predictions: dict[str, msgspec.Raw]  # type: ignore[assignment]
+
+
+@dataclass(frozen=True)
+class _Unexplained(Prediction):
+    contributions: msgspec.Raw  # type: ignore[assignment]
+
+
+class _Predictions(Mapping[str, Prediction]):
+    def __init__(self, encoded: dict[str, msgspec.Raw], explained: bool) -> None:
+        self._encoded, self._explained = encoded, explained
+        self._decoded: dict[str, Prediction] = {}
+
+    def __getitem__(self, name: str) -> Prediction:
+        if name not in self._decoded:
+            coded = packing.decode(self._encoded[name], Prediction if self._explained else _Unexplained)
+            self._decoded[name] = _converted(coded, from_hundredths, explained=self._explained)
+        return self._decoded[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._encoded
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._encoded)
+
+    def __len__(self) -> int:
+        return len(self._encoded)
+
+
+def _converted(each: Prediction, convert: Callable[[Floats], Floats], *, explained: bool = True) -> Prediction:
+    causes = each.contributions if explained else {}
+    raw, value, scale, *parts = convert(np.array([each.raw, each.value, each.scale, *causes.values()]))
+    changed = {"raw": raw, "value": value, "scale": scale, "contributions": dict(zip(causes, parts, strict=True))}
+    return Prediction(**vars(each) | changed)
 
 
 def _to_hundredths(values: Floats) -> Floats:
@@ -44,5 +116,8 @@ def _to_hundredths(values: Floats) -> Floats:
 
 
 def from_hundredths(codes: Floats) -> Floats:
-    hundredths = np.where(codes % 2, 1, -1) * (codes // 2)
-    return np.where(codes == _NO_VALUE, np.nan, hundredths / 100).astype(np.float32)
+    whole = codes.view(np.int32)
+    values = (whole >> 1).astype(np.float32)
+    values /= np.where(whole & 1, np.float32(100), np.float32(-100))
+    values[whole == _NO_VALUE] = np.nan
+    return values

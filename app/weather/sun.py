@@ -25,8 +25,13 @@ def sun_height(moments: Ints, latitude: float, longitude: float) -> Floats:
     return height.astype(np.float32)
 
 
-def clear_sky_w_m2(hour_ends: Ints, latitude: float, longitude: float) -> Floats:
-    """Mean global radiation under a clear sky over the hour that ends at each time (Haurwitz 1945)."""
-    samples = hour_ends[..., None] - np.arange(5, 60, 10) * (HOUR // 60)
-    height = np.maximum(sun_height(samples, latitude, longitude), 0)
+def heights_within(ends: Ints, latitude: float, longitude: float, seconds: int = HOUR) -> Floats:
+    """[..., sample]: the sun's height, or zero, at six times spread over the interval that ends at each time."""
+    samples = ends[..., None] - np.arange(1, 12, 2) * (seconds // 12)
+    return np.maximum(sun_height(samples, latitude, longitude), 0)
+
+
+def clear_sky_w_m2(ends: Ints, latitude: float, longitude: float, seconds: int = HOUR) -> Floats:
+    """Mean global radiation under a clear sky over the interval that ends at each time (Haurwitz 1945)."""
+    height = heights_within(ends, latitude, longitude, seconds)
     return (1098 * height * np.exp(-0.059 / np.maximum(height, 0.01))).mean(axis=-1)

@@ -1,0 +1,97 @@
+"""A forecast by local day: the mean of its hours, its forecast extremes, and its degree days."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from app.learn.days import EXTREME, LONGEST_DAY_HOURS
+from app.learn.direction import direction
+from app.learn.prediction import Prediction
+from app.present.block import Block, bounds_of, circular_rows
+from app.present.quantities import DEGREE_DAYS, quantity
+from app.present.weighing import ranges_of_means
+from app.weather.arrays import Floats, Ints, filled, missing
+from app.weather.times import HOUR, hours_up
+
+
+def components_of(direction_name: str) -> list[str]:
+    return [direction_name.replace("wind_direction", kind) for kind in ("wind_u", "wind_v")]
+
+
+def day_means(predictions: Sequence[Prediction], edges: tuple[int, ...], first_hour: int) -> Block:
+    """Each day's mean, or its sum, over the hours from `first_hour` that have a value."""
+    names = tuple(each.variable for each in predictions)
+    valid_time, in_day = _hours_of_days(edges, tuple(quantity(name).statistic == "instant" for name in names))
+    index = (valid_time - predictions[0].valid_time.item(0)) // HOUR
+    hourly = Block.of(predictions, np.where(valid_time < first_hour, -1, index))
+    weights = in_day * ~np.isnan(hourly.value)
+    hours, used = weights.sum(axis=2), weights > 0
+    is_sum = np.array([[quantity(name).statistic == "sum"] for name in names])
+    weights /= np.where(is_sum | (hours == 0), 1, hours)[..., None]
+    value, raw = np.where(hours > 0, np.vecdot(filled(np.array([hourly.value, hourly.raw])), weights), np.nan)
+    within = np.where(used, hourly.value, np.nan)
+    extremes = {"max": np.fmax.reduce(within, axis=2), "min": np.fmin.reduce(within, axis=2)}
+    reasons = np.bitwise_or.reduce(hourly.reasons * used, axis=2)
+    partial = hours < in_day.sum(axis=2)
+    block = Block(
+        names, value, raw, missing(*hours.shape), reasons, hourly.quantiles, hourly.bounds, extremes, hours, partial
+    )
+    weights[circular_rows(names)] = 0
+    ranges_of_means(block, predictions, index, weights)
+    for row in circular_rows(names):
+        _point_along_mean_wind(block, predictions, row)
+    return block
+
+
+@lru_cache(maxsize=256)
+def _hours_of_days(edges: tuple[int, ...], is_instant: tuple[bool, ...]) -> tuple[Ints, Floats]:
+    """The hours around each day [day, hour], and how much of each belongs to it [variable, day, hour].
+
+    An instant belongs to the day that holds it. The hour that ends at midnight belongs to the day before, and one
+    that straddles midnight, as in India, is shared.
+    """
+    starts, ends = np.array(edges[:-1], np.int64)[:, None], np.array(edges[1:], np.int64)[:, None]
+    valid_time = (hours_up(starts) + np.arange(LONGEST_DAY_HOURS + 1)) * HOUR
+    overlap = (np.minimum(valid_time, ends) - np.maximum(valid_time - HOUR, starts)).clip(0) / HOUR
+    return valid_time, np.where(np.array(is_instant)[:, None, None], valid_time < ends, overlap).astype(np.float32)
+
+
+def _point_along_mean_wind(block: Block, predictions: Sequence[Prediction], row: int) -> None:
+    def mean_of(name: str) -> Prediction:
+        own = block.names.index(name)
+        arrays = {part: getattr(block, part)[own, None] for part in ("value", "raw", "scale", "reasons", "quantiles")}
+        return replace(predictions[own], contributions={}, **arrays)
+
+    mean = direction(*map(mean_of, components_of(block.names[row])))
+    for part in ("value", "raw", "scale", "reasons", "quantiles"):
+        getattr(block, part)[row] = getattr(mean, part)[0]
+    for extreme in block.extremes.values():
+        extreme[row] = np.nan  # a compass has none
+
+
+def day_extremes(predictions: Sequence[Prediction], starts: Ints) -> Block:
+    """The forecast maximum and minimum. What has been observed of the first day bounds them."""
+    index = predictions[0].valid_time[0].searchsorted(starts)
+    block = Block.of(predictions, index)
+    if len(index) and index[0] == 0:
+        block.bounds = block.bounds.repeat(len(index), axis=2)
+        for row, each in enumerate(predictions):
+            bound = (int(each.variable == "temperature_min"), row, 0)
+            block.bounds[bound] = EXTREME[each.variable](block.bounds[bound], each.observed_extreme[0])
+    return block
+
+
+def degree_days(name: str, temperature: Block, base_c: float) -> Block:
+    """How far each day's mean lies beyond the base. Until it is held at zero, it has the mean's own distribution."""
+    sign = DEGREE_DAYS[name]
+    return replace(
+        temperature,
+        names=(name,),
+        value=sign * (temperature.value - base_c),
+        raw=sign * (temperature.raw - base_c),
+        quantiles=sign * temperature.quantiles[:, ::sign],  # the levels lie evenly about the median
+        bounds=bounds_of((name,)),
+        extremes={},
+    )

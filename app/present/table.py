@@ -1,0 +1,92 @@
+"""A stored forecast as the table of series that a request asks for. The renderers take it from here."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from app.learn.issued import Forecast
+from app.learn.prediction import Prediction
+from app.present import days
+from app.present.block import cap_of
+from app.present.derived import prediction_of
+from app.present.options import Options
+from app.present.quantities import DEGREE_DAYS, chosen, quantity
+from app.present.series import Series, series_of, unit_of
+from app.present.steps import on_steps
+from app.present.window import Window, last_with_value, next_hour
+from app.weather.arrays import Floats, Ints
+from app.weather.times import HOUR, MINUTE
+
+_STEP_SECONDS = {"15m": 15 * MINUTE, "30m": 30 * MINUTE, "1h": HOUR}
+
+
+@dataclass(slots=True)
+class Steps:
+    valid_time: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    variables: dict[str, Series] = field(default_factory=dict)
+    hours_in_day: Floats | None = None
+
+
+@dataclass(slots=True)
+class Table:
+    forecast: Forecast
+    options: Options
+    warnings: Mapping[str, str]
+    steps: Steps  # at the resolution asked for
+    daily: Steps  # the variables that exist only by day
+
+    @property
+    def timezone(self) -> str:
+        return self.options.timezone_at(self.forecast.site)
+
+
+def tabulate(forecast: Forecast, moment: int, options: Options, warnings: Mapping[str, str]) -> Table:
+    """The forecast from the first whole hour after `moment`. A variable that it lacks is an `InvalidInput`."""
+    names = chosen(forecast, [*(options.variables or forecast.predictions), *(t.variable for t in options.thresholds)])
+    hourly, daily = ([name for name in names if quantity(name).daily == each] for each in (False, True))
+    window = Window(moment, options)
+    steps = _hourly(forecast, hourly, window) if hourly else Steps()
+    return Table(forecast, options, warnings, steps, _daily(forecast, daily, window) if daily else Steps())
+
+
+def _hourly(forecast: Forecast, names: Sequence[str], window: Window) -> Steps:
+    options = window.options
+    predictions = _with_their_supports(forecast, names, options)
+    last = last_with_value(predictions[: len(names)])
+    if options.resolution == "1d":
+        first = next_hour(window.moment)
+        edges = window.days(forecast.site.timezone, first, last)
+        return _by_day(edges, series_of(forecast, days.day_means(predictions, edges, first), names, options))
+    seconds = _STEP_SECONDS[options.resolution]
+    valid_time = window.steps(seconds, last)
+    block = on_steps(forecast.site, predictions, valid_time, seconds, means=options.means)
+    return Steps(valid_time, series_of(forecast, block, names, options))
+
+
+def _with_their_supports(forecast: Forecast, names: Sequence[str], options: Options) -> list[Prediction]:
+    """The named variables, then any others that their ranges or their means depend on."""
+    supports = [cap for cap in map(cap_of, names) if cap and cap in forecast.predictions]
+    if options.resolution == "1d":
+        supports += [part for name in names if quantity(name).circular for part in days.components_of(name)]
+    return [prediction_of(forecast, name) for name in dict.fromkeys([*names, *supports])]
+
+
+def _daily(forecast: Forecast, names: Sequence[str], window: Window) -> Steps:
+    options = window.options
+    extremes = [forecast.predictions[name] for name in names if name not in DEGREE_DAYS]
+    air = [forecast.predictions["temperature"]] if len(extremes) < len(names) else []
+    first = window.moment if extremes else next_hour(window.moment)
+    edges = window.days(forecast.site.timezone, first, max(last_with_value(extremes), last_with_value(air)))
+    blocks = [days.day_extremes(extremes, np.array(edges[:-1], np.int64))] if extremes else []
+    if air:
+        means = days.day_means(air, edges, next_hour(window.moment))
+        base_c = unit_of("temperature", options.units).stored(options.degree_day_base)
+        blocks += [days.degree_days(name, means, base_c) for name in names if name in DEGREE_DAYS]
+    found = {name: each for block in blocks for name, each in series_of(forecast, block, names, options).items()}
+    return _by_day(edges, {name: found[name] for name in names})
+
+
+def _by_day(edges: tuple[int, ...], variables: dict[str, Series]) -> Steps:
+    times = np.array(edges, np.int64)
+    return Steps(times[:-1], variables, (times[1:] - times[:-1]) / HOUR)
