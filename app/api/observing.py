@@ -64,7 +64,7 @@ class Observing:
 
 
 def _note(scope: Scope, status: int, seconds: float, fault: Exception | None) -> None:
-    method, path = scope["method"] if scope["method"] in _METHODS else "other", scope["path"][:300]
+    method, path = scope["method"] if scope["method"] in _METHODS else "other", scope["path"][:500]
     route = _route_of(scope["app"], path)
     metrics.count_request(method, route, status, seconds)
     wanted = scope["app"].state.service.settings.log_requests

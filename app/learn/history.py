@@ -81,7 +81,7 @@ class Readings:
 
 @dataclass(frozen=True)
 class Declaration:
-    """What an operator knows and the data cannot tell."""
+    """What an operator knows and the data cannot tell, or a shift that live verification has found."""
 
     kind: Literal["exclude", "suspend", "move", "shift"]
     subject: str | None  # the source that is suspended or has shifted, or else the variable; None for every variable

@@ -14,7 +14,7 @@ from app.store.sites import SiteState
 from app.verify.live import Skill
 from app.weather.times import DAY, HOUR, iso
 
-SHIFT_IS_NEWS = 14 * DAY
+_SHIFT_IS_NEWS = 21 * DAY  # from its start, so for a week at least after it was found
 _FLAGS_AHEAD = 48 * HOUR
 
 
@@ -26,15 +26,18 @@ class Surveyed:
     warnings: dict[str, str]
     skill: dict[str, Skill]
     heat: list[HeatDay]
-    shifts: list[Entry]
+
+    @property
+    def condition(self) -> str:
+        return "no_forecast" if not self.is_served else "warning" if self.warnings else "ok"
 
 
 def survey(service: Service) -> tuple[int, list[Surveyed]]:
     with service.database.reading() as connection:
-        states, newest = sites.everyone(connection), digests.everyone(connection)
+        states, newest = sites.everyone(connection, with_zones=True), digests.everyone(connection)
         skills, scored, now = skill.everyone(connection), skill.scored(connection), service.clock.now()
         shifts = defaultdict(list)
-        for site_id, entry in declarations.shifts_since(connection, now - SHIFT_IS_NEWS):
+        for site_id, entry in declarations.shifts_since(connection, now - _SHIFT_IS_NEWS):
             shifts[site_id].append(entry)
         for site_id, state in states.items():
             # A store that was upgraded or restored lacks them until its sites are scored.
@@ -54,7 +57,7 @@ def survey(service: Service) -> tuple[int, list[Surveyed]]:
         heat = digest.heat if digest else []
         heat = [day for day in heat or (scored[site_id].observed_heat if site_id in scored else []) if day.end > now]
         is_served = bool(digest and now < digest.expires_at)
-        result.append(Surveyed(state, digest, is_served, warnings, own, heat, shifts[site_id]))
+        result.append(Surveyed(state, digest, is_served, warnings, own, heat))
     return now, result
 
 
@@ -84,7 +87,7 @@ def _row(each: Surveyed, now: int) -> dict[str, Any]:
         "timezone": site.timezone,
         "is_zone": each.state.is_zone,
         "issue_time": digest and iso(digest.issue_time),
-        "state": "no_forecast" if not each.is_served else "warning" if each.warnings else "ok",
+        "state": each.condition,
         "warnings": list(each.warnings),
         "last_observation": station and iso(station.newest),
         "newest_run": iso(max(runs)) if runs else None,

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from pythonjsonlogger.core import RESERVED_ATTRS
 from pythonjsonlogger.json import JsonFormatter
 
+from app.service.key_format import redacted
 from app.service.settings import Settings
 
 T = TypeVar("T")
@@ -80,7 +81,7 @@ def _handler(settings: Settings) -> logging.Handler:
 
 
 def _without_secrets(text: str) -> str:
-    return _SECRET.sub(r"\1\2\3***", text)
+    return redacted(_SECRET.sub(r"\1\2\3***", text))
 
 
 class _Text(logging.Formatter):

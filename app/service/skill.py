@@ -9,9 +9,10 @@ from app.errors import InvalidInput, ModelFileDamaged, NoCurrentForecast, NotFou
 from app.learn.heat import HEAT
 from app.learn.issued import Forecast
 from app.learn.prediction import Prediction, concatenated
+from app.learn.quality.shifts import DAYS_READ
 from app.learn.view import AsOfView
 from app.present.digest import HeatDay, heat_days
-from app.service import heat
+from app.service import heat, shifts
 from app.service.context import Service
 from app.service.schedule import next_retrain
 from app.store import digests, forecasts, inputs, registry, sites, skill
@@ -52,11 +53,14 @@ def _score(service: Service, state: SiteState, last: Score | None) -> None:
     site_id, now = state.site.id, service.clock.now()
     oldest = (now // DAY - WINDOW_DAYS) * DAY
     since = max((last.scored_at // DAY - _OPEN_DAYS) * DAY, oldest) if last else oldest
+    read_from = now - (DAYS_READ + 2) * DAY
     with service.database.reading() as connection:
-        history = inputs.load(connection, state.site, since=oldest - DAY, known_at=now, revision=state.revision)
+        history = inputs.load(connection, state.site, since=read_from, known_at=now, revision=state.revision)
         issued = _sampled(connection, site_id, since, now) if history.observations else []
         days = skill.days_of(connection, site_id)
     view = AsOfView(history)
+    if service.settings.notice_shifts:
+        shifts.notice(service, state, view, now)
     days = {name: {day: sums for day, sums in kept.items() if oldest <= day < since} for name, kept in days.items()}
     for name in {name for each in issued for name in each.predictions}:
         days[name] = days.get(name, {}) | daily_sums(view, name, _series(issued, name), now)

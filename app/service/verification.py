@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import time
 
 from app.learn.outlook import LOOKBACK
+from app.learn.quality.shifts import as_delivered
 from app.service.context import Progress, Service, unobserved
 from app.service.methods import require_variables
 from app.service.spans import span
@@ -40,14 +41,14 @@ def verify(
     start, end = span(start, end, now, USUAL_SPAN_DAYS)
     require_variables(variables)
     with service.database.reading() as connection:
-        states = [sites.get(connection, each) for each in dict.fromkeys(site_ids)]
+        states = [sites.get_site(connection, each) for each in dict.fromkeys(site_ids)]
         states = states or list(sites.everyone(connection).values())
 
     verifier = Verifier([SERVED], cutoff, until=end)
     for done, state in enumerate(states, start=1):
         with service.database.reading() as connection:
             history = inputs.load(connection, state.site, since=start - LOOKBACK, known_at=now, revision=state.revision)
-        evidence = Evidence(history, now)
+        evidence = Evidence(as_delivered(history), now)
         for name in dict.fromkeys(variables or evidence.view.variables):
             variable = describe(name)
             # The air's temperature caps a dew point's range.

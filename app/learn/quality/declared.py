@@ -1,4 +1,4 @@
-"""What operators have declared: a period to leave out, a source to do without, a sensor that has moved."""
+"""What has been declared: a period to leave out, a source to do without or that has shifted, a moved sensor."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ import numpy as np
 from app.learn.history import Declaration, History, Run
 from app.weather.arrays import Floats, Ints, Mask, known_mean
 from app.weather.times import DAY, HOUR
-from app.weather.variables import describe
+from app.weather.variables import centre_of, describe
 
 MOVE_SPAN = 30 * DAY  # either side of a move, from which its effect is measured
 _SCALED = ("wind_speed", "shortwave_radiation")  # a move multiplies these, and adds to the others
@@ -32,6 +32,9 @@ def predictive_runs(history: History) -> list[Run]:
     for run in history.runs:
         if run.is_benchmark:
             continue
+        for shift in concerning(history.declarations, "shift", run.source):
+            if run.init_time < shift.start:
+                run = shifted(run, shift)
         in_force = (
             each
             for each in concerning(history.declarations, "suspend", run.source)
@@ -43,6 +46,12 @@ def predictive_runs(history: History) -> list[Run]:
         elif (kept := run.valid_time < start).any():
             result.append(replace(run, valid_time=run.valid_time[kept], values=run.values[:, kept]))
     return result
+
+
+def shifted(run: Run, shift: Declaration) -> Run:
+    """An earlier run as the upgraded model would have had it, so that all the history stays fit to learn from."""
+    moved = np.array([(centre_of(column) or column) == shift.variable for column in run.columns])
+    return replace(run, values=run.values + np.float32(shift.amount or 0) * moved[:, None])
 
 
 def effect_of_move(

@@ -1,0 +1,65 @@
+"""Questions about the whole store that only the status and the metrics ask."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import exists, func, select
+
+from app.store.database import Connection, Database
+from app.store.tables.feeds import feeds
+from app.store.tables.jobs import jobs
+from app.store.tables.models import models
+from app.store.tables.sites import sites
+
+_LIVE = sites.c.deleted_at.is_(None)
+
+
+@dataclass(frozen=True)
+class Waiting:
+    kind: str
+    status: str
+    count: int
+    since: int
+
+
+@dataclass(frozen=True)
+class InService:
+    id: str
+    site: str | None
+    variable: str
+    file: str
+    pinned: bool
+
+
+def folder_of(database: Database) -> Path | None:
+    """Where it lies on this machine, if it does."""
+    url = database.engine.url
+    return Path(url.database).parent if url.database and url.get_backend_name() == "sqlite" else None
+
+
+def queue(connection: Connection) -> list[Waiting]:
+    query = select(jobs.c.kind, jobs.c.status, func.count(), func.min(jobs.c.created_at))
+    query = query.where(jobs.c.status.in_(["queued", "running"])).group_by(jobs.c.kind, jobs.c.status)
+    return [Waiting(*row) for row in connection.execute(query)]
+
+
+def any_lease_held(connection: Connection, real_now: float) -> bool:
+    return bool(connection.scalar(select(exists().where(jobs.c.status == "running", jobs.c.leased_until > real_now))))
+
+
+def failed_jobs(connection: Connection, since: int) -> list[tuple[str, str, str]]:
+    """Id, kind and error, newest first."""
+    query = select(jobs.c.id, jobs.c.kind, jobs.c.error).where(jobs.c.status == "failed", jobs.c.finished_at >= since)
+    return [(row.id, row.kind, row.error) for row in connection.execute(query.order_by(jobs.c.serial.desc()))]
+
+
+def feed_faults(connection: Connection) -> dict[str, dict[str, str]]:
+    """By site and stream."""
+    rows = connection.execute(select(feeds.c.site, feeds.c.faults).join(sites).where(_LIVE).order_by(feeds.c.site))
+    return {site_id: faults for site_id, faults in rows if faults}
+
+
+def in_service(connection: Connection) -> list[InService]:
+    query = select(*models.c["id", "site", "variable", "file", "pinned"]).outerjoin(sites)
+    query = query.where(models.c.status == "active", _LIVE).order_by(models.c.serial)
+    return [InService(*row) for row in connection.execute(query).all()]
