@@ -14,13 +14,14 @@ from app.learn.heat.model import HeatModel
 from app.learn.methods.base import Correction
 from app.learn.methods.registry import METHODS, method_of
 from app.learn.model import Model
+from app.learn.past_errors import PastErrors
 from app.learn.ranges import Range
 from app.store import packing
 from app.store.objects import Objects
 
 FORMAT = 1
 _KEPT_IN_MEMORY = 128
-_NAME = re.compile(r"[0-9a-f]{64}\.model")
+_ERRORS_KEPT_IN_MEMORY = 10_000  # they are small, and a zone reads those of all its members
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,12 @@ class _Content:
     range: Range
     flags: Flags
     shared_file: str | None
+    errors: PastErrors | None = None
+
+
+@dataclass(frozen=True)
+class _Errors:
+    errors: PastErrors | None = None
 
 
 @dataclass(frozen=True)
@@ -47,10 +54,11 @@ class ModelFiles:
         self._objects = Objects(folder)
         self.load = lru_cache(_KEPT_IN_MEMORY)(self._load)
         self.load_heat = lru_cache(_KEPT_IN_MEMORY)(self._load_heat)
+        self.load_errors = lru_cache(_ERRORS_KEPT_IN_MEMORY)(self._load_errors)
 
     def save(self, model: Model, shared_file: str | None) -> str:
         correction = msgspec.Raw(packing.encode(model.correction))
-        content = _Content(FORMAT, model.method, correction, model.range, model.flags, shared_file)
+        content = _Content(FORMAT, model.method, correction, model.range, model.flags, shared_file, model.errors)
         return self.write(packing.pack(content))
 
     def save_heat(self, model: HeatModel) -> str:
@@ -68,21 +76,27 @@ class ModelFiles:
         (afresh.load_heat if heat else afresh.load)(name)
 
     def remove(self, name: str) -> None:
-        if _NAME.fullmatch(name):
+        if is_name(name):
             self._objects.remove(name)
 
     def sizes(self) -> dict[str, int]:
         """The bytes of each file that is there, by name."""
-        return {name: size for name, size in self._objects.sizes().items() if _NAME.fullmatch(name)}
+        return {name: size for name, size in self._objects.sizes().items() if is_name(name)}
 
     def read(self, name: str) -> bytes:
         remedy = "Restore it from a backup, or retrain."
-        data = self._objects.get(name) if _NAME.fullmatch(name) else None
+        data = self._objects.get(name) if is_name(name) else None
         if data is None:
             raise ModelFileDamaged(f"The model file {name} cannot be read (it is missing). {remedy}")
         if name_of(data) != name:
             raise ModelFileDamaged(f"The model file {name} does not match its hash. {remedy}")
         return data
+
+    def _load_errors(self, name: str) -> PastErrors | None:
+        try:
+            return packing.unpack(self.read(name), _Errors).errors
+        except msgspec.ValidationError as error:
+            raise _foreign(name) from error
 
     def _load_heat(self, name: str) -> HeatModel:
         try:
@@ -103,7 +117,7 @@ class ModelFiles:
         except msgspec.ValidationError as error:
             raise foreign from error
         shared = self.load(content.shared_file) if content.shared_file else None
-        return Model(content.method, correction, content.range, content.flags, shared)
+        return Model(content.method, correction, content.range, content.flags, shared, errors=content.errors)
 
 
 def _foreign(name: str) -> ModelFileDamaged:
@@ -112,3 +126,7 @@ def _foreign(name: str) -> ModelFileDamaged:
 
 def name_of(data: bytes) -> str:
     return f"{hashlib.sha256(data).hexdigest()}.model"
+
+
+def is_name(text: str) -> bool:
+    return bool(re.fullmatch(r"[0-9a-f]{64}\.model", text))

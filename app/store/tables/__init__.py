@@ -1,6 +1,7 @@
 """The schema. Times are whole seconds since 1970 on the service's clock, unless a comment says real time."""
 
-from app.store.tables import access, feeds, forecasts, inputs, jobs, models, sites, skill  # noqa: F401  # each adds its tables
+# Each adds its tables.
+from app.store.tables import access, feeds, forecasts, inputs, jobs, models, sites, skill, storage  # noqa: F401
 from app.store.tables.columns import metadata
 
 __all__ = ["metadata"]
