@@ -39,6 +39,7 @@ def demo(
 
 
 cli.command("import")(import_files)
+cli.command()(export)
 cli.add_typer(site_cli, name="site")
 
 
