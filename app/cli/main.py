@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from app.cli.backtest import backtest
+from app.cli.exporting import export
 from app.cli.importing import import_files
 from app.cli.keys import audit, key_cli
 from app.cli.options import Variables, names_in
