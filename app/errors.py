@@ -55,5 +55,13 @@ class StoreUnavailable(SitecastError):
     code = "store_unavailable"
 
 
+class DatabaseUnavailable(StoreUnavailable):
+    """Unlike a fault of the model store, it leaves nowhere to record a failure. Work waits for it to pass."""
+
+
+class ProcessDied(SitecastError):
+    code = "process_died"
+
+
 class ModelFileDamaged(SitecastError):
     code = "model_file_damaged"
