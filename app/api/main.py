@@ -8,6 +8,7 @@ from fastapi import APIRouter, FastAPI
 
 from app.api import (
     audit,
+    fleet,
     forecasts,
     heat,
     inputs,
@@ -15,6 +16,7 @@ from app.api import (
     model_explanations,
     quality,
     sites,
+    status,
     training,
     verification,
     vintages,
@@ -23,9 +25,11 @@ from app.api.access import guard
 from app.api.bodies import LimitedBodies
 from app.api.cached import CachedReplies
 from app.api.common import Opened
+from app.api.observing import Observing
 from app.api.problems import answer_with_problems, documented
 from app.api.queries import KnownParameters
 from app.service.context import open_service
+from app.service.metrics import sharing_counts
 from app.service.pool import use_one_thread
 from app.service.scheduler import issue_what_is_due, running_scheduler
 from app.service.settings import Settings, read_settings
