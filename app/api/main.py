@@ -77,6 +77,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         training.router,
         methods.router,
         audit.router,
+        fleet.router,
+        status.router,
         probes,
     ):
         app.include_router(router)
