@@ -88,4 +88,5 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.add_middleware(KnownParameters)
     app.add_middleware(CachedReplies)
     guard(app, settings)
+    app.add_middleware(Observing)
     return app
