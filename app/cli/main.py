@@ -13,6 +13,7 @@ from app.cli.keys import audit, key_cli
 from app.cli.options import Variables, names_in
 from app.cli.quality import quality_cli
 from app.cli.sites import site_cli
+from app.cli.status import fleet, status
 from app.cli.verification import verify
 from app.errors import SitecastError
 from app.service.actors import acting_as, system_user
