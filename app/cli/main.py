@@ -101,6 +101,8 @@ def serve(
 
 cli.command()(backtest)
 cli.command()(verify)
+cli.command()(status)
+cli.command()(fleet)
 
 
 cli.add_typer(key_cli, name="key")
