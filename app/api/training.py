@@ -33,6 +33,8 @@ class Progress(BaseModel):
 
 class Job(BaseModel):
     id: str
+    kind: jobs.Kind
+    actor: str | None = Field(description="Who asked for it")
     status: jobs.Status
     progress: Progress
     results: list[Result] = Field(description="Each model's verdict")

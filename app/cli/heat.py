@@ -1,19 +1,58 @@
-"""`backtest --heat`."""
+"""The `heat` command, and `backtest --heat`."""
 
 from collections.abc import Sequence
 from math import isnan
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.cli.options import AsJson
+from app.cli.running import checked, opened_service, show_json, show_table
 
 if TYPE_CHECKING:
     from rich.table import Table
 
     from app.service.heat_backtest import TestedYear
 
+_MOST_REASONS = 8
 _LEGEND = (
     "An alarm is a probability of 50% or more. Hit rate: the share of hot days with an alarm. "
     "FA rate: the share of other days with a false alarm. FA ratio: the share of alarms that were false."
 )
+
+
+def heat(
+    site: str,
+    threshold: Annotated[
+        float | None, typer.Option(metavar="DEGC", help="[default: the 95th percentile of the site's maxima]")
+    ] = None,
+    explain: Annotated[bool, typer.Option(help="Add the reasons.")] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Show the probability of extreme heat on each of three days."""
+    from zoneinfo import ZoneInfo
+
+    from app.api.heat import HeatQuery, read_heat
+    from app.service import managing
+
+    with opened_service() as service:
+        found = read_heat(site, checked(HeatQuery, threshold=threshold, explain=explain), service)
+        zone = ZoneInfo(managing.timezone_of(service, site))
+    if as_json:
+        return show_json(found)
+    for detail in found.warning_details.values():
+        typer.echo(f"Warning: {detail}", err=True)
+
+    def row(label: str, values: Sequence[float | None], form: str) -> list[str]:
+        return [label, *("-" if each is None else format(each, form) for each in values)]
+
+    rows = [row("probability", found.probability, ".0%"), row(f"maximum, {found.unit}", found.value, ".1f")]
+    if found.shap:
+        rows.append(row("base", found.shap.base, ".0%"))
+        rows += [row(f"  {name}", parts, "+.0%") for name, parts in found.shap.contributions.items()][:_MOST_REASONS]
+    typer.echo(f"{found.site}: a maximum of {found.threshold:g} {found.unit} or more, from the {found.source}\n")
+    return show_table(["", *(f"{day.astimezone(zone):%a %d %b}" for day in found.valid_time)], rows)
 
 
 def heat_backtest(archive: Path, threshold: float) -> None:

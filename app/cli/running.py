@@ -1,13 +1,19 @@
 """What most commands do: open the service, and print a table or JSON. It is light enough to import for `--help`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import typer
 
+from app.errors import InvalidInput
+
 if TYPE_CHECKING:
+    from pydantic import BaseModel
+
     from app.service.context import Service
+
+Checked = TypeVar("Checked", bound="BaseModel")
 
 
 @contextmanager
@@ -33,6 +39,15 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], otherwis
     typer.echo(text if len(lines) > 1 else otherwise)
 
 
+def show_fields(fields: Mapping[str, Any]) -> None:
+    """A line for each that has a value."""
+    for name, value in fields.items():
+        if isinstance(value, dict):
+            value = [f"{key} {each}" for key, each in value.items()]
+        if text := ", ".join(map(plain, value)) if isinstance(value, list) else plain(value):
+            typer.echo(f"{name.ljust(max(map(len, fields)))}  {text}")
+
+
 def plain(value: object) -> str:
     """One line without control characters, since users' text must not steer a terminal."""
     from datetime import datetime
@@ -41,3 +56,15 @@ def plain(value: object) -> str:
         return value.isoformat().replace("+00:00", "Z")
     text = "" if value is None else str(value)
     return text if text.isprintable() else "".join(each if each.isprintable() else " " for each in text)
+
+
+def checked(model: type[Checked], **given: object) -> Checked:
+    """Options under the rules that the API has for them. Those that are None keep their defaults."""
+    from pydantic import ValidationError
+
+    try:
+        return model.model_validate({name: value for name, value in given.items() if value is not None})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        option = f"--{str(fault['loc'][0]).replace('_', '-')}: " if fault["loc"] else ""
+        raise InvalidInput(f"{option}{fault['msg'].removeprefix('Value error, ')}.") from error

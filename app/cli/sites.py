@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from app.cli.site_records import records_cli
 from app.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -13,7 +14,8 @@ if TYPE_CHECKING:
     from app.service.context import Service
     from app.service.feeds.estimate import Estimate
 
-site_cli = typer.Typer(help="Add sites that are fed from weather services.", no_args_is_help=True)
+site_cli = typer.Typer(help="Add, list, change and delete sites.", no_args_is_help=True)
+site_cli.add_typer(records_cli)
 
 _NON_COMMERCIAL = (
     "Open-Meteo's free hosts are for NON-COMMERCIAL use only. For commercial use set SITECAST_OPEN_METEO_KEY "
@@ -103,29 +105,6 @@ def add(
         if no_wait:
             return screen.print("Added. `sitecast serve` fetches the history and trains.")
         return _bring_up(service, [each.site.id for each in subscriptions])
-
-
-@site_cli.command("list")
-def list_sites() -> None:
-    """List the sites with feeds, with what they lack and why."""
-    from app.service.context import open_service
-    from app.service.feeds.adding import list_subscriptions
-    from app.service.feeds.folder import refused_files
-    from app.service.feeds.pieces import missing_history
-    from app.service.settings import read_settings
-
-    with open_service(read_settings()) as service:
-        subscriptions, refused, now = list_subscriptions(service), refused_files(service), service.clock.now()
-    for each in subscriptions:
-        feeds = ", ".join([*each.sources, *filter(None, [each.station])])
-        lacking = len(missing_history(each, now)) + sum(until > now for until in each.put_off.values())
-        typer.echo(f"{each.site.id}: {feeds}; {f'{lacking:,} pieces to fetch' if lacking else 'history complete'}")
-        for stream, fault in each.faults.items():
-            typer.echo(f"  {stream} of {fault}")
-    if not subscriptions:
-        typer.echo("No site has feeds. Add one with `sitecast site add KJFK`.")
-    for path, error in refused.items():
-        typer.echo(f"Watched file {path}: {error}")
 
 
 def _bring_up(service: "Service", site_ids: Sequence[str]) -> None:

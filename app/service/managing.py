@@ -22,6 +22,12 @@ def get_site(service: Service, site_id: str) -> SiteState:
         return sites.get_site(connection, site_id)
 
 
+def timezone_of(service: Service, site_id: str) -> str:
+    """Of a site or a zone."""
+    with service.database.reading() as connection:
+        return sites.get(connection, site_id).site.timezone
+
+
 def put_site(service: Service, site_id: str, fields: SiteFields) -> bool:
     """Whether the site is new."""
     if not IDENTIFIER.fullmatch(site_id):

@@ -17,7 +17,7 @@ def test_a_bad_site_is_refused_by_its_field(service, client):
         assert_problem(client.put("/sites/budva", json=FIELDS | {field: value}), 422, "invalid_input", field)
     assert_problem(client.put("/sites/=1,2", json=FIELDS), 422, "invalid_input", "letters")
     assert_problem(client.put("/sites/budva"), 422, "invalid_input", "JSON object")
-    assert not any(contents(service).values())
+    assert [name for name, rows in contents(service).items() if rows] == ["audit"]
 
 
 def test_a_deleted_site_is_gone_until_it_is_added_again(client, mast):
@@ -34,5 +34,5 @@ def test_only_a_deleted_site_can_be_purged(service, client, mast):
     assert_problem(client.delete("/sites/mast?purge=true"), 409, "conflict", "Delete it first")
     client.delete("/sites/mast")
     assert client.delete("/sites/mast?purge=true").status_code == 204
-    assert not any(contents(service).values())
+    assert [name for name, rows in contents(service).items() if rows] == ["audit"]
     assert_problem(client.delete("/sites/mast?purge=true"), 404, "not_found")
