@@ -8,12 +8,16 @@ import typer
 
 from app.cli.backtest import backtest
 from app.cli.exporting import export
+from app.cli.heat import heat
 from app.cli.importing import import_files
 from app.cli.keys import audit, key_cli
+from app.cli.models import model_cli
 from app.cli.options import Variables, names_in
 from app.cli.quality import quality_cli
+from app.cli.shap import shap
 from app.cli.sites import site_cli
 from app.cli.status import fleet, status
+from app.cli.training import job, method, train
 from app.cli.verification import verify
 from app.errors import SitecastError
 from app.service.actors import acting_as, system_user
