@@ -49,44 +49,12 @@ cli.command()(export)
 cli.add_typer(site_cli, name="site")
 
 
-@cli.command()
-def train(
-    sites: Annotated[list[str] | None, typer.Argument(metavar="[SITE]...", help="[default: all]")] = None,
-    variables: Variables = "",
-) -> None:
-    """Train, judge, promote and issue."""
-    from app.cli.output import progress_bars, show_verdicts
-    from app.service.context import open_service
-    from app.service.pool import open_pool
-    from app.service.retraining import retrain
-    from app.service.settings import read_settings
-
-    with open_service(read_settings()) as service, open_pool() as pool, progress_bars() as progress:
-        results = list(retrain(service, pool, sites or (), names_in(variables), progress=progress))
-    show_verdicts(results)
-    if any(result.verdict == "failed" for result in results):
-        raise typer.Exit(1)
-
-
-@cli.command()
-def method(
-    site: str,
-    choice: Annotated[str | None, typer.Argument(metavar="[METHOD]", help="Such as auto, or msb+no-scaling.")] = None,
-    variables: Variables = "",
-) -> None:
-    """Show a site's methods, or choose one."""
-    from app.service import methods
-    from app.service.context import open_service
-    from app.service.settings import read_settings
-
-    with open_service(read_settings()) as service:
-        if choice:
-            methods.choose_method(service, site, choice, names_in(variables))
-        for variable, name in methods.site_methods(service, site).items():
-            typer.echo(f"{'by default' if variable == '*' else variable}: {name}")
-    if choice:
-        typer.echo("It takes effect with the next training: at once under a running server, or by `sitecast train`.")
-
+cli.command()(train)
+cli.command()(job)
+cli.command()(method)
+cli.add_typer(model_cli, name="model")
+cli.command()(shap)
+cli.command()(heat)
 
 cli.add_typer(quality_cli, name="quality")
 
