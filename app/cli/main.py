@@ -12,7 +12,6 @@ from app.cli.heat import heat
 from app.cli.importing import import_files
 from app.cli.keys import audit, key_cli
 from app.cli.models import model_cli
-from app.cli.options import Variables, names_in
 from app.cli.quality import quality_cli
 from app.cli.shap import shap
 from app.cli.sites import site_cli
