@@ -45,6 +45,7 @@ def demo(
 
 cli.command("import")(import_files)
 cli.command()(export)
+cli.command()(tidy)
 cli.add_typer(site_cli, name="site")
 
 
