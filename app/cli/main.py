@@ -13,6 +13,7 @@ from app.cli.importing import import_files
 from app.cli.keys import audit, key_cli
 from app.cli.models import model_cli
 from app.cli.quality import quality_cli
+from app.cli.retention import tidy
 from app.cli.shap import shap
 from app.cli.sites import site_cli
 from app.cli.status import fleet, status
