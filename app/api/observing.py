@@ -13,6 +13,7 @@ from starlette.routing import compile_path
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.service import logs, metrics
+from app.service.key_format import KEY
 
 log = logging.getLogger("app.requests")
 _HEADER = b"x-request-id"
@@ -58,7 +59,7 @@ class Observing:
 
     def _id_of(self, scope: Scope) -> bytes:
         for name, value in scope["headers"]:
-            if name == _HEADER and _SANE_ID.fullmatch(value):
+            if name == _HEADER and _SANE_ID.fullmatch(value) and not KEY.search(value.decode()):
                 return value
         return b"%s-%x" % (self._prefix, next(self._serial))
 
@@ -73,6 +74,7 @@ def _note(scope: Scope, status: int, seconds: float, fault: Exception | None) ->
         level = logging.ERROR if fault else logging.WARNING if status >= 500 else logging.INFO
         # Neither the query nor a header: a caller may have put a key in either.
         fields = {"method": method, "path": path, "route": route, "status": status, "ms": round(1000 * seconds, 1)}
+        fields["actor"] = scope.get("actor")
         log.log(level, "%s %s %d in %.0f ms", method, path, status, 1000 * seconds, extra=fields, exc_info=fault)
 
 

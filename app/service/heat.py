@@ -40,7 +40,7 @@ def read_heat(
     service: Service, site_id: str, threshold: float | None = None, *, explain: bool = True
 ) -> dict[str, Any]:
     with service.database.reading() as connection:
-        state, now = sites.get(connection, site_id), service.clock.now()
+        state, now = sites.get_site(connection, site_id), service.clock.now()
         forecast = forecasts.latest(
             connection, site_id, now + 1
         )  # another process's replay clock may be a moment ahead

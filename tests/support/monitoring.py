@@ -1,0 +1,22 @@
+"""Reading the metrics, and filling a store with the forecasts of past days."""
+
+from prometheus_client.parser import text_string_to_metric_families
+
+from app.service.issuing import issue_if_due
+
+
+def samples(response):
+    assert response.status_code == 200, response.text
+    return [sample for family in text_string_to_metric_families(response.text) for sample in family.samples]
+
+
+def total(found, name, **labels):
+    """None if there is no such series."""
+    values = [each.value for each in found if each.name == name and labels.items() <= each.labels.items()]
+    return sum(values) if values else None
+
+
+def issue_at(service, site_id, moments):
+    for moment in moments:
+        service.clock.set(int(moment))
+        issue_if_due(service, site_id)
