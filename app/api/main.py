@@ -31,7 +31,7 @@ from app.api.queries import KnownParameters
 from app.service.context import open_service
 from app.service.metrics import sharing_counts
 from app.service.pool import use_one_thread
-from app.service.scheduler import issue_what_is_due, running_scheduler
+from app.service.serving import running_service
 from app.service.settings import Settings, read_settings
 
 _START_UP_SECONDS = 10
