@@ -29,7 +29,6 @@ from app.api.observing import Observing
 from app.api.problems import answer_with_problems, documented
 from app.api.queries import KnownParameters
 from app.service.metrics import sharing_counts
-from app.service.pool import use_one_thread
 from app.service.serving import running_service
 from app.service.settings import Settings, read_settings
 
