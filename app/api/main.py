@@ -32,8 +32,6 @@ from app.service.metrics import sharing_counts
 from app.service.serving import running_service
 from app.service.settings import Settings, read_settings
 
-_START_UP_SECONDS = 10
-
 probes = APIRouter(tags=["probes"])
 
 
