@@ -26,14 +26,18 @@ def _zone(name: str) -> str:
     return _zones()[name.lower()]
 
 
+Name = Annotated[str, Field(max_length=200, pattern=r"^[^\x00-\x1f]*$")]
+TimeZone = Annotated[str, AfterValidator(_zone)]
+
+
 class SiteFields(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
 
-    name: str | None = Field(None, max_length=200, pattern=r"^[^\x00-\x1f]*$", description="Defaults to the site's id")
+    name: Name | None = Field(None, description="Defaults to the site's id")
     latitude: float = Field(ge=-90, le=90, examples=[42.29])
     longitude: float = Field(ge=-180, le=180, examples=[18.84])
     elevation: float | None = Field(None, ge=-500, le=9000, description="Metres above sea level")
-    timezone: Annotated[str, AfterValidator(_zone)] = Field(examples=["Europe/Podgorica"])
+    timezone: TimeZone = Field(examples=["Europe/Podgorica"])
 
     def as_site(self, site_id: str) -> Site:
         return Site(site_id, self.name or site_id, self.latitude, self.longitude, self.elevation, self.timezone)

@@ -28,6 +28,7 @@ class Reason(IntFlag):
     wide_range = auto()
     sources_disagree = auto()
     source_astray = auto()
+    member_missing = auto()
 
 
 _SPREAD = "model_differences:spread"

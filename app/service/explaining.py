@@ -28,7 +28,7 @@ def in_service(service: Service, site_id: str, variable: str, days: int) -> InSe
     """The cases are the latest observed ones; if the model is older than `days`, those just after its training."""
     now = service.clock.now()
     with service.database.reading() as connection:
-        state, versions = sites.get(connection, site_id), registry.active(connection, site_id)
+        state, versions = sites.get_site(connection, site_id), registry.active(connection, site_id)
         if variable.startswith("wind_direction"):
             raise InvalidInput("A direction has no model: it follows from the wind's vector. Ask for wind_u or wind_v.")
         if variable == HEAT:

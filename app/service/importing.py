@@ -1,10 +1,11 @@
 """Taking in sites, runs and observations. A call stores all of its rows or none."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from app.errors import Conflict
 from app.ingest.batch import Batch
 from app.ingest.revisions import new_readings, new_runs
 from app.learn.history import History, Readings
@@ -35,6 +36,7 @@ def store(service: Service, batch: Batch, *, received_at: int | None = None, pro
     with service.database.writing() as connection:
         now = service.clock.now()
         known = sites.some(connection, {*batch.sites, *batch.first_seen})
+        _refuse_zones(connection, batch.first_seen.keys() - known.keys())
         histories = batch.histories(known, received_at)
         for site_id, site in sorted(batch.sites.items()):
             if known.get(site_id) != site:
@@ -46,6 +48,14 @@ def store(service: Service, batch: Batch, *, received_at: int | None = None, pro
             progress("Storing sites", done, len(histories))
     stored.warnings = _impossible_values(histories)
     return stored
+
+
+def _refuse_zones(connection: Connection, unknown_ids: Set[str]) -> None:
+    if unknown_ids and (zone_ids := unknown_ids & sites.zones(connection).keys()):
+        raise Conflict(
+            f"{min(zone_ids)!r} is a zone, and takes no runs or observations. "
+            "Give the rows to one of its sites, or to a site with an id of its own."
+        )
 
 
 def _store_history(connection: Connection, incoming: History, stored: Stored, now: int, *, from_archive: bool) -> None:

@@ -23,7 +23,7 @@ def require_variables(names: Sequence[str]) -> None:
 def site_methods(service: Service, site_id: str) -> dict[str, str]:
     """By variable; `*` stands for all the others."""
     with service.database.reading() as connection:
-        sites.get(connection, site_id)
+        sites.get_site(connection, site_id)
         return {choices.EVERY_VARIABLE: DEFAULT_METHOD} | choices.of_site(connection, site_id)
 
 
@@ -34,7 +34,7 @@ def choose_method(service: Service, site_id: str, method: str, variables: Sequen
     own_features([method])
     require_variables(variables)
     with service.database.writing() as connection:
-        sites.get(connection, site_id, for_update=True)
+        sites.get_site(connection, site_id, for_update=True)
         choices.put(connection, site_id, trained_as(variables), method)
         registry.unpin(connection, site_id, trained_as(variables))
         sites.call_for_new_work(connection, site_id, service.clock.now())
