@@ -20,6 +20,7 @@ from app.api import (
     training,
     verification,
     vintages,
+    zones,
 )
 from app.api.access import guard
 from app.api.bodies import LimitedBodies
