@@ -69,6 +69,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         heat.router,
         verification.router,
         sites.router,
+        zones.router,
         inputs.router,
         quality.router,
         training.router,
