@@ -19,6 +19,7 @@ from app.cli.sites import site_cli
 from app.cli.status import fleet, status
 from app.cli.training import job, method, train
 from app.cli.verification import verify
+from app.cli.zones import zone_cli
 from app.errors import SitecastError
 from app.service.actors import acting_as, system_user
 
