@@ -49,6 +49,7 @@ cli.command("import")(import_files)
 cli.command()(export)
 cli.command()(tidy)
 cli.add_typer(site_cli, name="site")
+cli.add_typer(zone_cli, name="zone")
 
 
 cli.command()(train)
