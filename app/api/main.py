@@ -54,12 +54,9 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        use_one_thread()
-        with sharing_counts(), open_service(settings) as service:
+        with sharing_counts(), running_service(settings) as service:
             app.state.service = service
-            issue_what_is_due(service, _START_UP_SECONDS)
-            with running_scheduler(service):
-                yield
+            yield
 
     app = FastAPI(title="sitecast", version=version("sitecast"), lifespan=lifespan, redoc_url=None)
     for router in (
