@@ -8,6 +8,7 @@ from fastapi import APIRouter, FastAPI
 
 from app.api import (
     audit,
+    dashboard,
     fleet,
     forecasts,
     heat,
