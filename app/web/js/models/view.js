@@ -1,0 +1,30 @@
+// Models: a site's versions and their verdicts, training, and what the model in service has learned.
+
+import { get } from "../api.js";
+import { el } from "../dom.js";
+import { linkTo } from "../link.js";
+import { chooseVariable } from "../site_frame.js";
+import { empty } from "../states.js";
+import { insightCard } from "./insight.js";
+import { retraining } from "./retraining.js";
+import { versionsCard } from "./versions.js";
+
+export async function modelsView(page) {
+  const { site } = page;
+  if (site.is_zone) {
+    const members = el("a", { href: linkTo("fleet") }, "See the fleet");
+    return el("div.card", empty("A zone has no models of its own", "Its forecast is the weighted mean of its sites' forecasts.", members));
+  }
+  const all = await get("models", { site: site.site });
+  const names = [...new Set(all.map((version) => version.variable))].sort();
+  const variable = names.length > 0 && chooseVariable(names, page);
+  const versions = all.filter((version) => version.variable === variable);
+  const training = retraining(page);
+  page.tools.append(training.button);
+  if (!variable) {
+    const why = "Training needs some weeks of model runs and observations. Until then a simpler tier serves.";
+    return [training.progress, el("div.card", empty("No model has been trained yet", why))];
+  }
+  const inService = versions.find((version) => version.status === "active");
+  return [training.progress, versionsCard(page, versions), inService && variable !== "heat" && insightCard(inService)];
+}

@@ -1,0 +1,45 @@
+// One variable of a forecast, cut to the span on show, with its observations and its explanation.
+
+import { get, path } from "../api.js";
+import { DAY, HOUR, clockIn, iso, ms, zoneOf } from "../times.js";
+import { measure } from "../units.js";
+
+export async function readSeries({ site, now, clock }, forecast, variable, days, query) {
+  const daily = !Object.hasOwn(forecast.variables, variable);
+  const steps = daily ? forecast.daily : forecast;
+  const whole = steps.variables[variable];
+  const length = daily ? Infinity : 24 * days;
+  const times = steps.valid_time.slice(0, length).map(ms);
+  const cut = (name) => whole[name]?.slice(0, length) ?? times.map(() => null);
+  const start = times[0] - (daily ? 3 * DAY : DAY);
+  const span = { start: iso(start), end: iso(Math.min(times.at(-1) + HOUR, ms(now))) };
+  const corrected = Boolean(whole.p10 && whole.raw);
+
+  const [observations, explanation] = await Promise.all([
+    get(path`observations/${site.site}`, { ...span, units: query.units }),
+    corrected && get(path`explain/${site.site}`, { variable, units: query.units, as_of: query.as_of, timezone: zoneOf(site) }),
+  ]);
+  const readings = observations.filter((each) => each.variable === variable);
+  const circular = whole.unit === "degrees";
+  return {
+    ...whole,
+    ...Object.fromEntries(["value", "raw", "p10", "p90", "reasons"].map((name) => [name, cut(name)])),
+    variable,
+    daily,
+    days,
+    circular,
+    corrected,
+    times,
+    start,
+    explanation,
+    issued: ms(forecast.issue_time),
+    reachesBeyondTwoDays: steps.valid_time.length > 48,
+    measure: measure(whole.unit),
+    observed: new Map(readings.filter((each) => !each.mark).map((each) => [ms(each.valid_time), each.value])),
+    label: daily ? dayLabel(site) : clock.moment,
+    between: (from, to) => (circular ? ((to - from + 540) % 360) - 180 : to - from),
+  };
+}
+
+/** A day is the site's own, whichever clock the reader has chosen. */
+const dayLabel = (site) => clockIn(site.timezone).weekday;

@@ -1,0 +1,61 @@
+// Skill: how the forecasts that were really issued compare with the raw models.
+
+import { get, path } from "../api.js";
+import { toggle } from "../controls.js";
+import { el } from "../dom.js";
+import { chosen, go, here } from "../link.js";
+import { count, counted, percent, signed } from "../numbers.js";
+import { card, tiles } from "../parts.js";
+import { chooseVariable } from "../site_frame.js";
+import { empty } from "../states.js";
+import { DAY, iso, ms } from "../times.js";
+import { preferred } from "../units.js";
+import { errorSplit, gainChart, rmseChart } from "./charts.js";
+import { intervalOf, rivalsTable, scoresTable } from "./tables.js";
+
+const PERIODS = { 7: "7 days", 30: "30 days", 90: "90 days", 365: "Year" };
+
+export async function skillView(page) {
+  const days = chosen(PERIODS, here().period, "30");
+  const { variables, cutoff } = await get(path`verification/${page.site.site}`, { start: iso(ms(page.now) - days * DAY) });
+  const names = Object.keys(variables);
+  const variable = names.length > 0 && chooseVariable(names, page);
+  page.tools.append(toggle("period", "Period", PERIODS, days, (period) => go({ period })));
+  if (!variable) {
+    const why = `No forecast of the last ${days} days has an observation to be scored against. Scores appear as observations arrive.`;
+    return el("div.card", empty("Nothing to score yet", why));
+  }
+
+  const { overall, by, unit, at_cutoff: atCutoff } = variables[variable];
+  const measure = preferred(unit);
+  const inUnit = `RMSE in ${measure.symbol}; lower is better`;
+  const cards = [
+    card({ title: "Error by lead", note: inUnit }, rmseChart(by.lead_day, "Lead day", measure)),
+    card({ title: "Gain by lead", note: "The fall in RMSE from the raw models" }, gainChart(by.lead_day, "Lead day")),
+    card({ title: "Error by time of day", note: inUnit }, rmseChart(by.hour ?? {}, "Hour at the site", measure)),
+    Object.keys(by.month ?? {}).length > 1 && card({ title: "Error by month", note: inUnit }, rmseChart(by.month, "Month", measure)),
+  ];
+  if (Object.keys(by.hour ?? {}).length < 2) cards.splice(2, 1);
+  const split = errorSplit(overall[0], measure);
+  return [
+    headline(overall[0], measure),
+    atCutoff && card({ title: "Against your vendor", note: `Each day at ${cutoff} on the site's clock` }, rivalsTable(atCutoff.overall, measure)),
+    el("div.columns", cards, split && card({ title: "What the error is made of", note: `Mean squared error in (${measure.symbol})²` }, split)),
+    el(
+      "div.columns",
+      card({ title: "Against each source", note: "On the cases that both have" }, rivalsTable(overall, measure)),
+      card({ title: "Every score", note: `${count(overall[0].cases)} cases on ${counted(overall[0].days, "day")}` }, scoresTable(overall[0], measure)),
+    ),
+  ];
+}
+
+function headline({ theirs, ours: { sitecast: ours }, gains: { sitecast: gain }, days }, measure) {
+  const error = (metric) => measure.text(measure.difference(metric), measure.decimals + 1);
+  const interval = intervalOf(gain);
+  return tiles(
+    ["Gain on raw", gain ? `${signed(gain.percent, 0)}%` : "–", interval ? `95% interval ${interval}` : `${counted(days, "day")}: too few for an interval`],
+    ["RMSE", error(ours.rmse), `${error(theirs.rmse)} for the raw models`],
+    ["Within the range", percent(ours.cover), "80% is right"],
+    ["Flagged", percent(ours.flagged_share), ours.flagged_rmse == null ? "No case was flagged" : `RMSE ${error(ours.flagged_rmse)}, others ${error(ours.unflagged_rmse)}`],
+  );
+}
