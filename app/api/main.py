@@ -76,6 +76,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         fleet.router,
         status.router,
         probes,
+        dashboard.router,
     ):
         app.include_router(router)
     answer_with_problems(app)
