@@ -59,7 +59,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
             app.state.service = service
             yield
 
-    app = FastAPI(title="sitecast", version=version("sitecast"), lifespan=lifespan, redoc_url=None)
+    app = FastAPI(title="sitecast", version=version("sitecast"), lifespan=lifespan, docs_url=None, redoc_url=None)
     for router in (
         forecasts.router,
         model_explanations.router,
