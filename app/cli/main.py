@@ -8,6 +8,7 @@ import typer
 
 from app.cli.backtest import backtest
 from app.cli.exporting import export
+from app.cli.forecasts import explain, forecast
 from app.cli.heat import heat
 from app.cli.importing import import_files
 from app.cli.keys import audit, key_cli
