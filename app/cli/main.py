@@ -53,6 +53,8 @@ cli.add_typer(site_cli, name="site")
 cli.add_typer(zone_cli, name="zone")
 
 
+cli.command()(forecast)
+cli.command()(explain)
 cli.command()(train)
 cli.command()(job)
 cli.command()(method)
