@@ -1,119 +1,79 @@
-"""Forecasts and their explanations."""
+"""Forecasts and their explanations. Replies are made on the event loop, but for the few kinds that take long."""
 
-from datetime import datetime
-from typing import Annotated, Any, Literal
+from functools import lru_cache
+from typing import Any
 
-from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
 
 from app.api.cached import respond
-from app.api.common import Moment, Opened, seconds
+from app.api.common import seconds
+from app.api.forecast_queries import ExplanationQuery, ForecastQuery, ManyForecastsQuery, described, parser
+from app.api.forecast_replies import Explanation, Forecast, Forecasts
 from app.api.problems import documented
-from app.learn.outlook import HORIZON_HOURS
+from app.present.options import ALL, Options
+from app.present.quantities import SUNLIGHT
 from app.service import reading
+from app.service.finder import Finder
+from app.service.in_force import CutOff
 
-router = APIRouter(tags=["forecasts"], responses=documented(404, 503))
+_TAG = {"ETag": {"description": "Send it back in If-None-Match", "schema": {"type": "string"}}}
+_OR_CSV: dict[int | str, dict[str, Any]] = {
+    200: {"headers": _TAG, "content": {"text/csv": {"schema": {"type": "string"}}}}
+}
+_UNCHANGED = {"description": "The reply still has the tag in If-None-Match", "headers": _TAG}
+
+router = APIRouter(tags=["forecasts"], responses={200: {"headers": _TAG}, 304: _UNCHANGED, **documented(404, 503)})
+
+_forecast_query = parser(ForecastQuery)
+_many_forecasts_query = parser(ManyForecastsQuery)
+_explanation_query = parser(ExplanationQuery)
 
 
-def _split(texts: Any) -> list[str]:
-    return [part.strip() for text in texts for part in str(text).split(",") if part.strip()]
+@router.get("/forecast/{site}", response_model=Forecast, responses=_OR_CSV, openapi_extra=described(ForecastQuery))
+async def read_forecast(site: str, request: Request) -> Response:
+    """The last forecast of a site or zone issued by now, or by `as_of`, from the first whole hour after that moment."""
+    query = _forecast_query(request.scope["query_string"])
+    options = query.options
+    found = await _finder(request.app).find([site], CutOff.of(request.app.state.service, seconds(query.as_of)))
+    if _takes_long(options):
+        return respond(request, await run_in_threadpool(reading.forecast_reply, found, site, options))
+    return respond(request, reading.forecast_reply(found, site, options))
 
 
-class _AsOf(BaseModel):
-    # A parameter that was silently ignored, such as a misspelt as_of, would give a wrong answer.
-    model_config = ConfigDict(extra="forbid")
+@router.get("/forecast", response_model=Forecasts, responses=_OR_CSV, openapi_extra=described(ManyForecastsQuery))
+async def read_many_forecasts(request: Request) -> Response:
+    """Several sites or zones at one cut-off. Those that cannot be served are named under `missing`."""
+    query = _many_forecasts_query(request.scope["query_string"])
+    options, cut_off = query.options, CutOff.of(request.app.state.service, seconds(query.as_of), exact=True)
+    found = await _finder(request.app).find(query.sites, cut_off)
+    return respond(request, await run_in_threadpool(reading.many_forecasts_reply, found, query.sites, options))
 
-    as_of: Moment | None = Field(None, description="Answer with the forecast that was in force at this time")
 
-
-class ForecastQuery(_AsOf):
-    variables: Annotated[list[str], BeforeValidator(_split)] = Field([], description="Comma-separated; default all")
-    hours: int | None = Field(None, ge=1, le=HORIZON_HOURS, description="Default: up to the last hour with a value")
-    percentiles: Annotated[list[Annotated[float, Field(ge=0.1, le=99.9)]], BeforeValidator(_split)] = Field(
-        [], max_length=99, description="Comma-separated, besides 10 and 90"
+@router.get("/explain/{site}", response_model=Explanation, openapi_extra=described(ExplanationQuery))
+async def read_explanation(site: str, request: Request) -> Response:
+    """Why each hour differs from the mean of the sources, and what has changed since the last issue."""
+    query, service, finder = (
+        _explanation_query(request.scope["query_string"]),
+        request.app.state.service,
+        _finder(request.app),
     )
+    options = query.options
+    found = await finder.find([site], CutOff.of(service, seconds(query.as_of)))
+    before = await finder.find([site], reading.cut_off_before(found, site))
+    if options.by_feature:
+        return respond(
+            request, await run_in_threadpool(reading.explanation_reply, service, found, before, site, options)
+        )
+    return respond(request, reading.explanation_reply(service, found, before, site, options))
 
 
-class ExplanationQuery(_AsOf):
-    variable: str = "temperature"
-    valid_time: Moment | None = Field(None, description="Explain this hour or day alone")
-    by: Literal["cause", "feature"] = Field("cause", description="About a dozen causes, or each of the model's inputs")
+@lru_cache(maxsize=1)
+def _finder(app: FastAPI) -> Finder:
+    return Finder(app.state.service)
 
 
-Numbers = list[float | None]
-
-
-class _Heading(BaseModel):
-    site: str
-    issue_time: datetime
-    warnings: list[str] = Field(examples=[["stale_observations"]])
-    warning_details: dict[str, str] = Field(description="For each warning, its cause and remedy")
-
-
-class _Provenance(BaseModel):
-    unit: str
-    method: str
-    tier: Literal["raw", "bias", "trained"]
-    model: str | None = Field(description="The registry's id")
-    value: Numbers
-    raw: Numbers = Field(description="The mean of the sources")
-
-
-class Variable(_Provenance):
-    model_config = ConfigDict(extra="allow")  # further percentiles
-
-    p10: Numbers
-    p90: Numbers
-    unreliable: list[bool]
-    reasons: list[list[str]]
-
-
-class Steps(BaseModel):
-    valid_time: list[datetime]
-    variables: dict[str, Variable]
-
-
-class Inputs(BaseModel):
-    runs: dict[str, datetime] = Field(description="The init_time of each source's newest run")
-    last_observation: datetime | None
-
-
-class Forecast(_Heading, Steps):
-    inputs: Inputs
-    daily: Steps | None = None
-
-
-class Explanation(_Heading, _Provenance):
-    variable: str
-    valid_time: list[datetime]
-    contributions: dict[str, Numbers] = Field(description="Largest first; raw plus their sum is the value")
-
-
-@router.get("/forecast/{site}", response_model=Forecast)
-def read_forecast(site: str, query: Annotated[ForecastQuery, Query()], request: Request, service: Opened) -> Response:
-    """The last forecast issued by now, or by `as_of`, from the first whole hour after that moment."""
-    reply = reading.read_forecast(
-        service,
-        site,
-        variables=query.variables,
-        hours=query.hours,
-        percentiles=query.percentiles,
-        as_of=seconds(query.as_of),
-    )
-    return respond(request, reply, reusable=query.as_of is None)
-
-
-@router.get("/explain/{site}", response_model=Explanation)
-def read_explanation(
-    site: str, query: Annotated[ExplanationQuery, Query()], request: Request, service: Opened
-) -> Response:
-    """Why each hour differs from the mean of the sources."""
-    reply = reading.read_explanation(
-        service,
-        site,
-        variable=query.variable,
-        valid_time=seconds(query.valid_time),
-        by_feature=query.by == "feature",
-        as_of=seconds(query.as_of),
-    )
-    return respond(request, reply, reusable=query.as_of is None)
+def _takes_long(options: Options) -> bool:
+    """Splitting sunlight imports pvlib."""
+    columns = len(options.percentiles) + len(options.thresholds)
+    return columns > 10 or any(name == ALL or name in SUNLIGHT for name in options.variables)

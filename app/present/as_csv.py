@@ -1,4 +1,4 @@
-"""Tables as CSV, a row for each variable and step. The columns follow from the options alone, so tables can be joined."""
+"""Tables as CSV, a row for each variable and step. The options alone set the columns, so tables can be joined."""
 
 from collections.abc import Mapping, Sequence
 

@@ -12,7 +12,7 @@ from app.weather.arrays import Floats, Ints
 
 
 def ranges_of_means(block: Block, predictions: Sequence[Prediction], index: Ints, weights: Floats) -> None:
-    """Set the range of each variable that has weights. `index` is [step, part], and `weights` [variable, step, part]."""
+    """Set the range of each variable that has weights. `index` is [step, part], `weights` [variable, step, part]."""
     hours = predictions[0].value.shape[1]
     by_hour = np.zeros((*weights.shape[:2], hours + 1), np.float32)  # the last column takes what lies beyond
     by_hour[:, np.arange(len(index))[:, None], np.where((index < 0) | (index > hours), hours, index)] = weights

@@ -1,48 +1,101 @@
-"""Finished replies, kept per process until their site has a newer forecast or they are out of date."""
+"""What a process remembers between reads: finished replies, each site's forecast, and whether the store answers."""
 
 import threading
-from collections import OrderedDict
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import inf
+from time import monotonic
+from typing import TypeAlias
 
-_MOST_BYTES = 128 * 2**20
+from xxhash import xxh3_128_hexdigest
+
+from app.errors import StoreUnavailable
+from app.service.byte_budget import ByteBudget
+from app.store.forecasts import InForce
+
+Key: TypeAlias = tuple[str, bytes]  # a path and its query
+JSON = "application/json"
+PATIENCE_SECONDS = 3.0  # a store that is silent for so long counts as down
+_RETRY_SECONDS = 1.0
+_REPLY_BYTES, _FORECAST_BYTES = 128 * 2**20, 48 * 2**20
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
     body: bytes
-    site: str
-    issue_time: int
-    expires_at: int
+    media_type: str
+    tag: str  # a hash of the body, so every process gives the same
+    site: str = ""
+    issue_time: int = 0
+    expires_at: int = 0  # zero for one that is not to be kept
+
+    @classmethod
+    def of(
+        cls, body: bytes, media_type: str = JSON, site: str = "", issue_time: int = 0, expires_at: int = 0
+    ) -> "Reply":
+        return cls(body, media_type, f'"{xxh3_128_hexdigest(body)}"', site, issue_time, expires_at)
 
 
 class ReplyCache:
+    """Whatever it holds is current only while `refresh` keeps confirming each site's latest issue."""
+
     def __init__(self) -> None:
-        self._replies: OrderedDict[Hashable, Reply] = OrderedDict()
-        self._bytes = 0
+        self._replies = ByteBudget[Reply](_REPLY_BYTES)
+        self._forecasts = ByteBudget[InForce](_FORECAST_BYTES)
         self._latest_issues: dict[str, int | None] = {}
-        self._storing, self._refreshing = threading.Lock(), threading.Lock()
+        self._refreshing = threading.Lock()
+        # In real time:
+        self._confirmed_until = self._down_until = -inf
+        self._overdue_from = inf  # for the refresh under way
 
-    def get(self, key: Hashable, now: int) -> bytes | None:
+    def get(self, key: Key, now: int) -> Reply | None:
         reply = self._replies.get(key)
-        if reply and now < reply.expires_at and self._latest_issues.get(reply.site) == reply.issue_time:
-            return reply.body
-        return None
+        return reply if reply and now < reply.expires_at and self._is_confirmed(reply.site, reply.issue_time) else None
 
-    def put(self, key: Hashable, reply: Reply) -> None:
-        with self._storing:
-            old = self._replies.pop(key, None)
-            self._replies[key] = reply
-            self._bytes += len(reply.body) - (len(old.body) if old else 0)
-            while self._bytes > _MOST_BYTES:
-                self._bytes -= len(self._replies.popitem(last=False)[1].body)
+    def put(self, key: Key, reply: Reply) -> None:
+        exact = replace(reply, body=bytes(memoryview(reply.body)))  # orjson leaves spare room behind its bytes
+        self._replies.put(key, exact, len(reply.body) + len(key[1]))
+
+    def keep(self, site: str, forecast: InForce) -> None:
+        if forecast.packed:
+            self._forecasts.put(site, forecast, len(forecast.packed))
+
+    def current(self, site: str) -> InForce | None:
+        kept = self._forecasts.get(site)
+        return kept if kept and self._is_confirmed(site, kept.issue_time) else None
+
+    def last_seen(self, site: str, *, unless_superseded: bool) -> InForce | None:
+        """For an outage. A site that is known to be deleted has none."""
+        kept = self._forecasts.get(site)
+        if kept and unless_superseded:
+            return kept if self._latest_issues.get(site) == kept.issue_time else None
+        return kept if site in self._latest_issues or not self._latest_issues else None
 
     def refresh(self, latest_issues: Callable[[], dict[str, int | None]]) -> None:
-        """Learn of other processes' forecasts."""
+        """Learn of other processes' forecasts, or that the store is down."""
         with self._refreshing:
-            self._latest_issues = latest_issues()
+            self._overdue_from = monotonic() + PATIENCE_SECONDS
+            try:
+                self._latest_issues = latest_issues()
+                self._confirmed_until, self._down_until = monotonic() + PATIENCE_SECONDS, -inf
+            except StoreUnavailable:
+                self.note_outage()
+                raise
+            finally:
+                self._overdue_from = inf
 
     def forget(self, site: str) -> None:
         """Call once this process has committed a change. It waits for a refresh that may have read the old state."""
         with self._refreshing:
-            self._latest_issues.pop(site, None)
+            if site in self._latest_issues:
+                self._latest_issues[site] = None
+
+    def note_outage(self) -> None:
+        self._confirmed_until, self._down_until = -inf, monotonic() + _RETRY_SECONDS
+
+    @property
+    def store_is_down(self) -> bool:
+        return not self._down_until <= monotonic() < self._overdue_from
+
+    def _is_confirmed(self, site: str, issue_time: int | None) -> bool:
+        return self._latest_issues.get(site) == issue_time and monotonic() < self._confirmed_until

@@ -24,11 +24,12 @@ _LAST_ISSUE = (
     .where(_issued.c.site == sites.c.id, _issued.c.issue_time <= bindparam("issued_by"))
     .order_by(_issued.c.issue_time.desc())
     .limit(1)
+    .correlate(sites)
     .scalar_subquery()
 )
 _IN_FORCE = (
     select(sites.c.id, sites.c.is_zone, forecasts.c.issue_time, forecasts.c.packed)
-    .outerjoin(forecasts, (forecasts.c.site == sites.c.id) & (forecasts.c.issue_time == _LAST_ISSUE))
+    .outerjoin_from(sites, forecasts, (forecasts.c.site == sites.c.id) & (forecasts.c.issue_time == _LAST_ISSUE))
     .where(sites.c.id.in_(bindparam("site_ids", expanding=True)), sites.c.deleted_at.is_(None))
 )
 

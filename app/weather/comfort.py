@@ -9,7 +9,7 @@ def heat_index_c(temperature_c: Floats, relative_humidity_percent: Floats) -> Fl
     """In the shade: Rothfusz's (1990) regression with the service's two adjustments, from an index of 80 degF.
 
     Below that it is Steadman's simple formula, and at 40 degF (4.4 degC) or less the temperature itself. The
-    regression strays beyond the service's table, which ends at 110 degF and at an index of 137 degF.
+    regression does not hold for heat and humidity together that lie beyond the service's chart.
     """
     t, r = 1.8 * temperature_c.astype(np.float64) + 32, relative_humidity_percent.astype(np.float64)
     simple = 0.5 * (t + 61 + 1.2 * (t - 68) + 0.094 * r)
@@ -25,7 +25,7 @@ def heat_index_c(temperature_c: Floats, relative_humidity_percent: Floats) -> Fl
 
 
 def wind_chill_c(temperature_c: Floats, wind_speed_m_s: Floats) -> Floats:
-    """The index of 2001 (Osczevski and Bluestein 2005), from the wind at 10 m.
+    """The index of 2001, from the wind at 10 m.
 
     It is defined at or below 10 degC and above 4.8 km/h. Elsewhere this is the temperature itself.
     """

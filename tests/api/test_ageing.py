@@ -37,7 +37,7 @@ def test_hours_beyond_the_last_run_are_null(mast, read):
 
 def test_a_repeated_read_is_served_from_the_cache_until_there_is_a_new_forecast(service, client, mast, read):
     first = read(NOW)
-    assert service.replies.get(("/forecast/mast", b""), NOW) == first.content
+    assert service.replies.get(("/forecast/mast", b""), NOW).body == first.content
     again = read(NOW + 1)
     assert (again.content, again.headers["content-type"]) == (first.content, "application/json")
     load_and_issue(service, history(run(source="other", temperature=14)))

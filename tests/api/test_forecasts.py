@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.api.forecasts import Explanation, Forecast
+from app.api.forecast_replies import Explanation, Forecast
 from app.learn import forecasting
-from app.service import reading
-from app.service.reading import NOT_REPRODUCED
+from app.service import reproducing
+from app.service.reproducing import NOT_REPRODUCED
 from app.service.retraining import retrain
 from app.service.settings import Settings
 from app.weather.variables import DAILY, KINDS
@@ -86,7 +86,7 @@ def test_features_that_an_upgrade_no_longer_reproduces_still_add_up_and_say_so(c
     def upgraded(view, issue_time, _models, **options):
         return forecasting.forecast(view, issue_time, {}, **options)
 
-    monkeypatch.setattr(reading, "compute_forecast", upgraded)
+    monkeypatch.setattr(reproducing, "compute_forecast", upgraded)
     found = client.get("/explain/trained?by=feature").json()
     assert NOT_REPRODUCED in found["contributions"]
     assert_adds_up("temperature", found["raw"], found["contributions"], found["value"])

@@ -1,0 +1,117 @@
+"""Forecasts and explanations as tables for a person to read."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from math import isnan
+from typing import Any
+
+import typer
+
+from app.cli.running import plain, show_table
+from app.present.sentences import digits_for
+from app.present.series import REASON_NAMES, Series
+from app.present.stamps import stamp, stamps
+from app.present.table import Steps, Table
+
+_FINE_DIGITS = {"in": 2, "inHg": 2}
+_MOST_IN_FULL = 2  # variables, beyond which only the first shows its range
+_MOST_PARTS = 20
+
+
+def show_forecast(table: Table) -> None:
+    site, timezone = table.forecast.site, table.timezone
+    title = site.id if site.name in ("", site.id) else f"{site.name} ({site.id})"
+    typer.echo(f"{plain(title)}, issued {_time(stamp(table.forecast.issue_time, timezone))}, times in {timezone}")
+    if table.steps.variables:
+        _show_steps(table.steps, timezone)
+    if table.daily.variables:
+        _show_steps(table.daily, site.timezone)
+    typer.echo()
+    _show_warnings(table.warnings)
+
+
+def _show_steps(steps: Steps, timezone: str) -> None:
+    by_day = steps.hours_in_day is not None
+    times = [_time(each, by_day=by_day) for each in stamps(steps.valid_time, timezone)]
+    columns = [["", "", *times]]
+    for index, (name, series) in enumerate(steps.variables.items()):
+        columns += _columns(name, series, in_full=index == 0 or len(steps.variables) <= _MOST_IN_FULL)
+    header, *rows = zip(*columns, strict=True)
+    typer.echo()
+    show_table(header, rows)
+    for note in _notes(list(steps.variables.values())):
+        typer.echo(note)
+
+
+def _columns(name: str, series: Series, *, in_full: bool) -> list[list[str]]:
+    """Each is a heading, a second heading, then the cells."""
+    unit = series.about["unit"]
+    usual = ("value", "p10", "p90", "raw", "max", "min")
+    partial = [False] * len(series.reasons) if series.partial is None else series.partial.tolist()
+    values = _figures(series.numbers["value"].tolist(), unit)
+    marks = ["!" * bool(bits) + "*" * part for bits, part in zip(series.reasons, partial, strict=True)]
+    columns = [
+        [name, unit, *(value + mark * (value != "-") for value, mark in zip(_aligned(values), marks, strict=True))]
+    ]
+    for label, numbers in series.numbers.items():
+        if label not in ("value", "hours") and (in_full or label not in usual) and not all(map(isnan, numbers)):
+            columns.append(["", label, *_aligned(_figures(numbers.tolist(), unit))])
+    for threshold, chances in series.probabilities.items():
+        shares = ["-" if isnan(chance) else f"{chance:.0%}" for chance in chances.tolist()]
+        columns.append(["", f"{threshold.side} {threshold.label}", *_aligned(shares)])
+    return columns
+
+
+def _notes(variables: Sequence[Series]) -> list[str]:
+    reasons = sorted({name for each in variables for bits in set(each.reasons.tolist()) for name in REASON_NAMES[bits]})
+    tiers = sorted({each.about["tier"] for each in variables})
+    notes = {
+        f"! Unreliable: {', '.join(reasons)}.": bool(reasons),
+        "* Only partly covered.": any(each.partial is not None and each.partial.any() for each in variables),
+        "Interpolated between whole hours.": any("interpolated" in each.about for each in variables),
+        f"Tier: {', '.join(tiers)}.": tiers != ["trained"],
+    }
+    return [note for note, applies in notes.items() if applies]
+
+
+def show_explanation(reply: Mapping[str, Any], *, with_parts: bool) -> None:
+    unit, by_day = reply["unit"], reply["statistic"] in ("max", "min")
+    typer.echo(
+        f"{reply['site']}: {reply['variable']} in {unit}, tier {reply['tier']}, issued {_time(reply['issue_time'])}\n"
+    )
+    times = [_time(each, by_day=by_day) for each in reply["valid_time"]]
+    raw, value = (_aligned(_figures(reply[key], unit)) for key in ("raw", "value"))
+    show_table(("", "raw", "value", ""), zip(times, raw, value, reply["sentences"], strict=True))
+    if with_parts:
+        typer.echo()
+        _show_parts(reply["contributions"], "contribution" if len(times) == 1 else "mean contribution")
+    if reply["since_last_issue"]:
+        typer.echo(f"\n{plain(reply['since_last_issue']['sentence'])}")
+    _show_warnings(reply["warning_details"])
+
+
+def _show_parts(contributions: Mapping[str, Sequence[float | None]], heading: str) -> None:
+    known = {name: [each for each in part if each is not None] for name, part in contributions.items()}
+    means = [(name, sum(part) / len(part)) for name, part in known.items() if part]
+    if rest := means[_MOST_PARTS:]:
+        means[_MOST_PARTS:] = [(f"{len(rest)} others", sum(mean for _, mean in rest))]
+    show_table(("", heading), [(name, f"{mean:+.2f}") for name, mean in means], "Nothing is corrected.")
+
+
+def _show_warnings(warnings: Mapping[str, str]) -> None:
+    for code, detail in warnings.items():
+        typer.echo(f"Warning ({code}): {plain(detail)}", err=True)
+
+
+def _time(text: str, *, by_day: bool = False) -> str:
+    return f"{datetime.fromisoformat(text):%a %Y-%m-%d{'' if by_day else ' %H:%M'}}"
+
+
+def _figures(numbers: Sequence[float | None], unit: str) -> list[str]:
+    digits = _FINE_DIGITS.get(unit) or digits_for(unit)
+    return ["-" if each is None or isnan(each) else f"{each:z.{digits}f}" for each in numbers]
+
+
+def _aligned(cells: Sequence[str]) -> list[str]:
+    width = max(map(len, cells), default=0)
+    return [cell.rjust(width) for cell in cells]
