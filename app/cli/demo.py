@@ -12,10 +12,10 @@ import uvicorn
 
 from app.api.main import create_app
 from app.cli.output import console, progress_bars
-from app.cli.serving import logging_config
 from app.errors import InvalidInput
 from app.service import demo, managing
 from app.service.context import open_service
+from app.service.logs import logging_config
 from app.service.pool import open_pool
 from app.service.settings import Settings, read_settings
 from app.weather.times import iso
@@ -34,9 +34,10 @@ def run_demo(archive: Path | None, port: int | None, usual_port: int) -> None:
                 models_store=Path(scratch, "models"),
                 now=datetime.fromtimestamp(start, UTC) if start else None,
                 watch_folder=None,  # the real store's files are no part of the demo
+                require_keys=False,
             )
             with open_service(settings) as service, open_pool() as pool:
-                site, variable = demo.load_and_train(service, pool, batch, progress)
+                site, variable = demo.prepare(service, pool, batch, progress)
                 count = len(managing.list_sites(service))
         listener.listen()
         what = (
@@ -50,7 +51,9 @@ def run_demo(archive: Path | None, port: int | None, usual_port: int) -> None:
             site,
             variable,
         )
-        config = uvicorn.Config(create_app(settings), log_level="warning", log_config=logging_config("WARNING"))
+        config = uvicorn.Config(
+            create_app(settings), access_log=False, server_header=False, log_config=logging_config(settings, "WARNING")
+        )
         uvicorn.Server(config).run([listener])
 
 
@@ -71,6 +74,7 @@ def _invite(url: str, what: str, site: str, variable: str) -> None:
     site = quote(site)
     console().print(
         f"\nServing {what} at {url}\n\n"
+        f"  Open the dashboard: {url}/\n\n"
         f"  curl '{url}/forecast/{site}?variables={variable}&hours=6'\n"
         f"  curl '{url}/explain/{site}?variable={variable}'\n"
         f"  curl '{url}/sites'\n"
