@@ -3,6 +3,7 @@
 import threading
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 
 from app.errors import StoreUnavailable
 from app.store import replay
@@ -24,20 +25,36 @@ class Clock:
     def close(self) -> None:
         pass
 
+    def portable(self) -> "Clock":
+        """One that tells the same time in a task's process."""
+        return self
+
+
+@dataclass(frozen=True)
+class _Shifted(Clock):
+    speed: float
+    ahead: float
+
+    def exact(self) -> float:
+        return self.speed * time.time() + self.ahead
+
 
 class ReplayClock(Clock):
     """Runs on from `start`, or from where the store's clock last stood if that is later."""
 
-    def __init__(self, database: Database, start: float) -> None:
+    def __init__(self, database: Database, start: float, speed: float = 1.0) -> None:
         self._database = database
-        self._ahead = start - time.time()
+        self._running = _Shifted(speed, start - speed * time.time())
         self._agree()
         self._closed = threading.Event()
         self._keeper = threading.Thread(target=self._keep_agreeing, name="clock", daemon=True)
         self._keeper.start()
 
     def exact(self) -> float:
-        return time.time() + self._ahead
+        return self._running.exact()
+
+    def portable(self) -> Clock:
+        return self._running
 
     def close(self) -> None:
         self._closed.set()
@@ -48,10 +65,12 @@ class ReplayClock(Clock):
     def _agree(self) -> None:
         with self._database.writing() as connection:
             mark, real_now = replay.last_mark(connection), time.time()
+            speed, ahead = self._running.speed, self._running.ahead
             if mark:
                 stood_at, real_time = mark
-                self._ahead = max(self._ahead, stood_at + min(real_now - real_time, _RUNS_ON_SECONDS) - real_now)
-            replay.mark(connection, real_now + self._ahead, real_now)
+                ahead = max(ahead, stood_at + speed * (min(real_now - real_time, _RUNS_ON_SECONDS) - real_now))
+                self._running = _Shifted(speed, ahead)
+            replay.mark(connection, speed * real_now + ahead, real_now)
 
     def _keep_agreeing(self) -> None:
         while not self._closed.wait(_MARK_EVERY_SECONDS):

@@ -34,6 +34,6 @@ def open_service(settings: Settings) -> Iterator[Service]:
         database = Database(settings.database_url)
         opened.callback(database.close)
         migrate(database)
-        clock = ReplayClock(database, settings.now.timestamp()) if settings.now else Clock()
+        clock = ReplayClock(database, settings.now.timestamp(), settings.replay_speed) if settings.now else Clock()
         opened.callback(clock.close)
         yield Service(settings, database, ModelFiles(settings.models_store), clock)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from functools import cache
 from importlib.metadata import version as version_of
 
 import xgboost
@@ -24,9 +23,9 @@ from app.learn.view import AsOfView
 from app.service.fitted import Fitted
 from app.service.heat_fitting import fit_heat
 from app.service.methods import choice_for
+from app.service.pool_context import service_of
 from app.service.settings import Settings
 from app.store import choices, inputs
-from app.store.database import Database
 from app.store.model_files import ModelFiles
 from app.store.registry import Version
 from app.store.sites import SiteState
@@ -42,7 +41,7 @@ def fit_site(
     shared: Mapping[str, Version],
     incumbents: Mapping[str, Version],
 ) -> list[Fitted]:
-    database, files = _store(settings)
+    database, files = service_of(settings).database, service_of(settings).files
     with database.reading() as connection:
         chosen = choices.of_site(connection, state.site.id)
     # Under `auto` the method in service defends its place, whichever it is.
@@ -85,12 +84,7 @@ def donation(
 
 
 def fit_shared(settings: Settings, sample: Sample) -> Fitted:
-    return _saved(_store(settings)[1], sample.cases.variable, train_shared(sample), None)
-
-
-@cache
-def _store(settings: Settings) -> tuple[Database, ModelFiles]:
-    return Database(settings.database_url), ModelFiles(settings.models_store)
+    return _saved(service_of(settings).files, sample.cases.variable, train_shared(sample), None)
 
 
 def _training_cases(
@@ -98,7 +92,7 @@ def _training_cases(
 ) -> tuple[AsOfView, dict[str, Cases], list[str]]:
     """Also the wanted variables that have no observations to learn from."""
     start = now - WINDOW_DAYS * DAY
-    with _store(settings)[0].reading() as connection:
+    with service_of(settings).database.reading() as connection:
         history = inputs.load(connection, state.site, since=start - LOOKBACK, known_at=now, revision=state.revision)
     view = AsOfView(history)
     asked_for = trained_as(variables)
@@ -108,8 +102,11 @@ def _training_cases(
 
 
 def _loaded(files: ModelFiles, version: Version | None) -> Model | None:
+    if version is None or version.file is None:
+        return None
     try:
-        return files.load(version.file) if version else None
+        files.read(version.file)  # no new model must cite a file that only this process still remembers
+        return files.load(version.file)
     except ModelFileDamaged:
         return None
 

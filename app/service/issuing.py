@@ -1,24 +1,53 @@
 """Making a site's next forecast."""
 
 import time
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Executor
 from functools import partial
+from typing import TypeAlias
 
-from app.errors import ModelFileDamaged
 from app.learn.forecasting import forecast
 from app.learn.heat import HEAT, MAXIMUM
 from app.learn.issued import Forecast, ModelUsed, input_warnings, inputs_of
-from app.learn.model import Model
 from app.learn.outlook import LOOKBACK
 from app.learn.uncorrected import uncorrected
 from app.learn.view import AsOfView
+from app.service import logs, models_in_service, zone_issuing
+from app.service.clock import Clock
 from app.service.context import Service
 from app.service.methods import choice_for
+from app.service.pool_context import service_of
+from app.service.settings import Settings
 from app.store import choices, forecasts, inputs, registry, sites
-from app.store.registry import Version
 from app.store.sites import SiteState
+from app.weather.times import MINUTE
+
+Issue: TypeAlias = Callable[[Service, str], None]  # `issue_if_due`, or what has it done elsewhere
 
 _ATTEMPTS = 3  # after which the scheduler takes it up again
+_MADE_HERE_A_MINUTE = 8
+_STORE_RETRY_AFTER = 10 * MINUTE
+
+
+class Issuer:
+    """A few forecasts are made at once, in this process. More would hold up its requests, and go to the executor."""
+
+    def __init__(self, executor: Executor) -> None:
+        self._executor = executor
+        self._recent = deque([float("-inf")] * _MADE_HERE_A_MINUTE, _MADE_HERE_A_MINUTE)
+
+    def __call__(self, service: Service, site_id: str) -> None:
+        is_burst = time.monotonic() - self._recent[0] < MINUTE
+        self._recent.append(time.monotonic())
+        if not is_burst:
+            return issue_if_due(service, site_id)
+        self._executor.submit(logs.carried(_as_task), service.settings, service.clock.portable(), site_id).result()
+        return service.replies.forget(site_id)
+
+
+def _as_task(settings: Settings, clock: Clock, site_id: str) -> None:
+    issue_if_due(service_of(settings, clock), site_id)
 
 
 def issue_if_due(service: Service, site_id: str) -> None:
@@ -31,7 +60,8 @@ def issue_if_due(service: Service, site_id: str) -> None:
         # No two forecasts of a site share a second, so an issue_time names one.
         time.sleep(min(max((state.issued_at or 0) + 1 - service.clock.exact(), 0), 1))
         now = service.clock.now()
-        if now > (state.issued_at or 0) and _issue(service, state, now):
+        issue = zone_issuing.issue if state.is_zone else _issue
+        if now > (state.issued_at or 0) and issue(service, state, now):
             return
 
 
@@ -44,11 +74,11 @@ def _issue(service: Service, state: SiteState, now: int) -> bool:
         chosen = choices.of_site(connection, site.id)
         next_due_at = inputs.next_arrival(connection, site.id, since=now - LOOKBACK, after=now)
     by_observations = versions.pop(HEAT, None)
-    models, warnings = _load(service, versions)
+    serving = models_in_service.load(service, versions)
     view = AsOfView(history)
-    predictions = forecast(view, now, models, choice_for=partial(choice_for, chosen))
-    warnings |= input_warnings(history, view, now)
-    used = {name: ModelUsed(versions[name].id, versions[name].method) for name in models if name in predictions}
+    predictions = forecast(view, now, serving.models, choice_for=partial(choice_for, chosen))
+    warnings = serving.warnings | input_warnings(history, view, now)
+    used = {name: ModelUsed(each.id, each.method) for name, each in serving.versions.items() if name in predictions}
     passed_on = uncorrected(view, now)
     read = inputs_of(history, state.revision, now)
     with service.database.writing() as connection:
@@ -61,6 +91,11 @@ def _issue(service: Service, state: SiteState, now: int) -> bool:
             # The site has gained model input: that tells of heat from now on, and is there to be trained on.
             registry.withdraw(connection, site.id, HEAT, "superseded")
             sites.retrain_at(connection, site.id, now + 1)
+        elif serving.retrain_at:
+            called_for = max(min(serving.retrain_at), now + 1)
+            sites.retrain_at(connection, site.id, min(called_for, current.retrain_due_at or called_for))
+        if serving.is_store_away:
+            next_due_at = min(next_due_at or now + _STORE_RETRY_AFTER, now + _STORE_RETRY_AFTER)
         if current.revision != state.revision:
             next_due_at = now  # more came while this one was being made
         sites.note_issue(
@@ -68,13 +103,3 @@ def _issue(service: Service, state: SiteState, now: int) -> bool:
         )
     service.replies.forget(site.id)
     return True
-
-
-def _load(service: Service, versions: Mapping[str, Version]) -> tuple[dict[str, Model], dict[str, str]]:
-    models, faults = {}, []
-    for name, version in sorted(versions.items()):
-        try:
-            models[name] = service.files.load(version.file)
-        except ModelFileDamaged as error:
-            faults.append(f"A simpler tier serves {name}. {error}")
-    return models, {"model_unavailable": " ".join(faults)} if faults else {}

@@ -8,87 +8,73 @@ from datetime import UTC, datetime
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from app.errors import StoreUnavailable
-from app.learn.sharing import donors
+from app.service import retention
 from app.service.context import Service
-from app.service.feeds.schedule import ROUNDS, queue_rounds
-from app.service.issuing import issue_if_due
+from app.service.feeds.schedule import queue_rounds
 from app.service.schedule import next_retrain
 from app.service.worker import Worker
-from app.store import jobs, sites
+from app.store import due, jobs, rounds
+from app.store.jobs import Kind
+from app.weather.times import DAY, MINUTE
 
 log = logging.getLogger(__name__)
+_QUEUED_AT_ONCE = 200  # sites, so that a tick stays short however long the backlog
 
 
 @contextmanager
 def running_scheduler(service: Service) -> Iterator[None]:
-    workers = [Worker(service, ("issue",)), Worker(service, ("share", "retrain"))]
-    # One for each feed, so that a slow one holds up nothing else.
-    workers += [Worker(service, (kind,)) for kind in ROUNDS if kind != "watch" or service.settings.watch_folder]
+    latest = due.LatestIssues()
+
+    def latest_issues() -> dict[str, int | None]:
+        with service.database.reading() as connection:
+            return latest.read(connection)
+
     ticks: list[tuple[Callable[[], None], float]] = [
-        (lambda: _refresh_replies(service), 0.5),
-        (lambda: _queue_issues(service), 0.5),
-        (lambda: _queue_training(service), 5),
+        (lambda: service.replies.refresh(latest_issues), 0.5),
+        (lambda: _queue_sites(service, "issue"), 0.5),
+        (lambda: _queue_sites(service, "retrain"), 2),
         (lambda: queue_rounds(service), 2),
-        *((worker.renew_lease, 5) for worker in workers),
+        (lambda: _queue_upkeep(service), 5),
     ]
     # A tick that is skipped because the last is still running is no news.
     logging.getLogger("apscheduler").setLevel(logging.ERROR)
     scheduler = BackgroundScheduler(timezone=UTC, job_defaults={"coalesce": True, "misfire_grace_time": None})
     for tick, seconds in ticks:
         scheduler.add_job(_unless_store_is_down, "interval", [tick], seconds=seconds, next_run_time=datetime.now(UTC))
+    worker = Worker(service)
     scheduler.start()
-    for worker in workers:
-        worker.start()
+    worker.start()
     try:
         yield
     finally:
+        worker.stop()
         scheduler.shutdown()
-        for worker in workers:
-            worker.stop()
-
-
-def issue_what_is_due(service: Service, within_seconds: float) -> None:
-    """Before the first request. A fleet too large to finish in time is left to the workers."""
-    deadline = service.clock.exact() + within_seconds
-    with service.database.reading() as connection:
-        due = sites.due(connection, "issue", service.clock.now())
-    for state in due:
-        if service.clock.exact() > deadline:
-            return
-        try:
-            issue_if_due(service, state.site.id)
-        except Exception:
-            log.exception("Issuing for site %r failed", state.site.id)
 
 
 def _unless_store_is_down(tick: Callable[[], None]) -> None:
     try:
         tick()
     except StoreUnavailable as error:
-        log.debug("%s", error)  # the workers report it, and less often
+        log.debug("%s", error)  # the worker reports it, and less often
 
 
-def _refresh_replies(service: Service) -> None:
-    with service.database.reading() as connection:
-        service.replies.refresh(lambda: sites.latest_issues(connection))
-
-
-def _queue_issues(service: Service) -> None:
+def _queue_sites(service: Service, work: due.Work) -> None:
+    """A site has one slot for each kind of work, so its triggers coalesce."""
     now = service.clock.now()
     with service.database.reading() as connection:
-        due = sites.due(connection, "issue", now)
-    slots = {f"{each.site.id}:{each.issued_at}:{each.issue_due_at}": {"sites": [each.site.id]} for each in due}
-    jobs.add_scheduled(service.database, "issue", slots, now)
-
-
-def _queue_training(service: Service) -> None:
-    now = service.clock.now()
-    with service.database.reading() as connection:
-        due = sites.due(connection, "retrain", now)
-        lenders = donors(list(sites.latest_issues(connection))) if due else []
-    if lenders:
+        site_ids = due.longest_due(connection, work, now, _QUEUED_AT_ONCE)
+        fleet = due.count_sites(connection) if site_ids and work == "retrain" else 0
+    if fleet > 1:
         # Once a week, ahead of the first site that is due, and again whenever the fleet has doubled.
-        slot = f"{next_retrain(None, now)}:{len(lenders).bit_length()}"
+        slot = f"{next_retrain(None, now)}:{fleet.bit_length()}"
         jobs.add_scheduled(service.database, "share", {slot: {}}, now)
-    slots = {f"{each.site.id}:{each.retrain_due_at}": {"sites": [each.site.id]} for each in due}
-    jobs.add_scheduled(service.database, "retrain", slots, now)
+    jobs.add_scheduled(service.database, work, {site_id: {"sites": [site_id]} for site_id in site_ids}, now)
+
+
+def _queue_upkeep(service: Service) -> None:
+    now = service.clock.now()
+    every: dict[Kind, int] = {"score": 10 * MINUTE, "sweep": DAY}
+    if retention.is_set(service.settings):
+        every["tidy"] = DAY
+    for kind, seconds in every.items():
+        rounds.queue(service.database, kind, now // seconds, now)

@@ -3,20 +3,26 @@
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
+import psycopg
 from sqlalchemy import Connection, Table, create_engine, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError, DatabaseError, OperationalError
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolExhausted
 
-from app.errors import InvalidSetting, StoreUnavailable
+from app.errors import DatabaseUnavailable, InvalidSetting
+from app.store.silence import SilenceWatch
 
 __all__ = ["Connection", "Database", "insert_many", "lock", "upsert"]
 
 _DRIVERS = {"sqlite": "sqlite", "postgresql": "postgresql+psycopg", "postgres": "postgresql+psycopg"}
 _SQLITE_WAIT_SECONDS = 120  # for another writer, such as a long import
+_POOL_WAIT_SECONDS = 10
+# Either side gives up on a vanished peer after 20 s, which also frees the locks of a replica that has lost its network.
+_KEEPALIVES = {"keepalives_idle": 5, "keepalives_interval": 5, "keepalives_count": 3}
+_POSTGRESQL_DEFAULTS = {"connect_timeout": 5, "tcp_user_timeout": 30_000, **_KEEPALIVES}
 
 
 class Database:
@@ -33,26 +39,29 @@ class Database:
         if self._is_sqlite and address.database in (None, "", ":memory:"):
             raise InvalidSetting("SITECAST_DATABASE_URL names no file, and processes must share the store. Name one.")
         self.name = address.set(query={}).render_as_string(hide_password=True)
-        options = {"timeout": _SQLITE_WAIT_SECONDS} if self._is_sqlite else {"connect_timeout": 5}
-        self.engine = create_engine(address, connect_args=options, pool_pre_ping=not self._is_sqlite, max_overflow=20)
-        if self._is_sqlite:
-            event.listen(self.engine, "connect", _prepare_sqlite)
+        defaults = {"timeout": _SQLITE_WAIT_SECONDS} if self._is_sqlite else _POSTGRESQL_DEFAULTS
+        self.engine = create_engine(
+            address.set(query={name: str(value) for name, value in defaults.items()} | dict(address.query)),
+            pool_pre_ping=not self._is_sqlite,
+            max_overflow=20,
+            pool_timeout=_POOL_WAIT_SECONDS,
+        )
+        event.listen(self.engine, "connect", _prepare_sqlite if self._is_sqlite else _prepare_postgresql)
+        self._silence = None if self._is_sqlite else SilenceWatch(self.engine, self._times_out)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
+        if self._silence and self._silence.is_silent:
+            raise self._unavailable("it does not answer")
         try:
-            with self.engine.begin() as connection:
+            with self._silence.watching() if self._silence else nullcontext(), self.engine.begin() as connection:
                 yield connection
         except PoolExhausted as error:
-            raise StoreUnavailable(f"Every connection to the database {self.name} is busy. Try again.") from error
-        except DatabaseError as error:
-            # SQLite gives the bare class for a damaged file; its other subclasses are faults of ours.
-            if not isinstance(error, OperationalError) and type(error.orig) is not sqlite3.DatabaseError:
+            raise DatabaseUnavailable(f"Every connection to the database {self.name} is busy. Try again.") from error
+        except DBAPIError as error:
+            if not _is_outage(error):
                 raise
-            cause = str(error.orig).strip().splitlines()[0]
-            raise StoreUnavailable(
-                f"The database {self.name} cannot be used ({cause}). Check it and SITECAST_DATABASE_URL."
-            ) from error
+            raise self._unavailable(str(error.orig).strip().partition("\n")[0]) from error
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
@@ -69,6 +78,46 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+
+    def is_down(self) -> bool:
+        """Whether its server is stopped, starting or out of reach. One that refuses a password is not down."""
+        if self._is_sqlite:
+            return False
+        return psycopg.pq.PGconn.ping(self._conninfo().encode()) in (
+            psycopg.pq.Ping.REJECT,
+            psycopg.pq.Ping.NO_RESPONSE,
+        )
+
+    def _times_out(self) -> bool:
+        try:
+            psycopg.connect(self._conninfo()).close()
+        except psycopg.Error as error:
+            return isinstance(error, psycopg.errors.ConnectionTimeout)
+        return False
+
+    def _conninfo(self) -> str:
+        _, options = self.engine.dialect.create_connect_args(self.engine.url)
+        return psycopg.conninfo.make_conninfo(**{name: each for name, each in options.items() if name != "context"})
+
+    def _unavailable(self, cause: str) -> DatabaseUnavailable:
+        return DatabaseUnavailable(
+            f"The database {self.name} cannot be used ({cause}). Check it, its disk and SITECAST_DATABASE_URL."
+        )
+
+
+def _is_outage(error: DBAPIError) -> bool:
+    """Any other error is a fault of ours."""
+    return (
+        isinstance(error, OperationalError)
+        or error.connection_invalidated
+        or type(error.orig) is sqlite3.DatabaseError  # the bare class: a damaged file
+        or isinstance(error.orig, psycopg.errors.ReadOnlySqlTransaction)  # a standby, during a failover
+    )
+
+
+def _prepare_postgresql(connection: Any, _: object) -> None:
+    connection.execute("; ".join(f"SET tcp_{name} = {value}" for name, value in _KEEPALIVES.items()))
+    connection.commit()
 
 
 def _prepare_sqlite(connection: Any, _: object) -> None:
@@ -98,5 +147,5 @@ def insert_many(connection: Connection, table: Table, columns: Sequence[str], ro
                     copy.write_row(row)
         else:
             cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join('?' * len(columns))})", rows)
-    except connection.dialect.loaded_dbapi.OperationalError as error:
-        raise OperationalError(None, None, error) from error
+    except connection.dialect.loaded_dbapi.Error as error:
+        raise DBAPIError.instance(None, None, error, connection.dialect.loaded_dbapi.Error) from error

@@ -17,7 +17,7 @@ _PACKAGE = Path(__file__).parent.parent
 MIGRATIONS = _PACKAGE / "migrations" if (_PACKAGE / "migrations").is_dir() else _PACKAGE.parent / "migrations"
 
 
-def migrate(database: Database) -> None:
+def migrate(database: Database, revision: str = "head") -> None:
     if database.engine.dialect.name == "sqlite":
         _let_readers_pass_writers(database)
     config = Config()
@@ -26,7 +26,7 @@ def migrate(database: Database) -> None:
         lock(connection, "migrations")
         config.attributes["connection"] = connection
         try:
-            command.upgrade(config, "head")
+            command.upgrade(config, revision)
         except CommandError as error:
             raise InvalidSetting(
                 f"The database {database.name} has a schema that this release does not know ({error}). "

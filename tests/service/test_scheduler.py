@@ -1,7 +1,7 @@
 from contextlib import contextmanager
 from dataclasses import replace
 
-from app.service import managing, retraining
+from app.service import job_requests, managing, retraining
 from app.service.reply_cache import ReplyCache
 from app.service.scheduler import running_scheduler
 from app.store import jobs
@@ -63,8 +63,8 @@ def test_a_job_left_by_a_crash_is_finished_unless_it_keeps_crashing(service):
     for times, status in ((1, "succeeded"), (5, "failed")):
         job_id = abandoned(times)
         with running_scheduler(service):
-            eventually(lambda job_id=job_id: retraining.get_job(service, job_id).finished_at)
-        assert retraining.get_job(service, job_id).status == status
+            eventually(lambda job_id=job_id: job_requests.get_job(service, job_id).finished_at)
+        assert job_requests.get_job(service, job_id).status == status
 
 
 def test_a_site_that_was_deleted_while_its_training_waited_is_trained_once_it_is_back(service):

@@ -64,4 +64,8 @@ def test_a_job_that_someone_waits_for_goes_first_and_other_kinds_are_left(servic
     schedule(service, "monday")
     with service.database.writing() as connection:
         jobs.add(connection, "retrain", {}, NOW)
-    assert [job.key for job in iter(lambda: claim(service, "a"), None)] == [None, "retrain:monday"]
+    asked_for = claim(service, "a")
+    assert asked_for.key is None
+    assert claim(service, "b") is None, "it may be about to train the same site"
+    record(service, asked_for, "a", status="succeeded")
+    assert [job.key for job in iter(lambda: claim(service, "a"), None)] == ["retrain:monday"]

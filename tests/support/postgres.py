@@ -3,11 +3,13 @@
 import os
 import secrets
 import shutil
+import signal
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import psycopg
 import pytest
 
@@ -35,12 +37,38 @@ class Cluster:
     def stop(self):
         self._run("pg_ctl", "-m", "fast", "--wait", "stop")
 
+    @contextmanager
+    def stopped(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+
+    @contextmanager
+    def frozen(self):
+        """Its sockets stay open, and nothing answers."""
+        server = psutil.Process(int((self._folder / "data" / "postmaster.pid").read_text().split()[0]))
+        server.suspend()
+        processes = server.children()
+        try:
+            _send(processes, signal.SIGSTOP)
+            yield
+        finally:
+            _send([*processes, server], signal.SIGCONT)
+
     def new_database(self):
         """An empty store. It is a schema, since a database is hundreds of files to copy and to remove."""
         name = f"test_{secrets.token_hex(6)}"
         with psycopg.connect(self._url, autocommit=True) as connection:
             connection.execute(f"CREATE SCHEMA {name}")
         return f"{self._url}&options=-csearch_path%3D{name}"
+
+
+def _send(processes, number):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.send_signal(number)
 
 
 @contextmanager

@@ -44,10 +44,10 @@ def free_port():
 
 
 @contextmanager
-def serving(env, *options):
+def serving(env, *options, **process_options):
     """An HTTP client of a running server, whose process is `client.process`."""
     port = free_port()
-    with answering([SITECAST, "serve", "--port", str(port), *options], port, env=env) as client:
+    with answering([SITECAST, "serve", "--port", str(port), *options], port, env=env, **process_options) as client:
         yield client
 
 

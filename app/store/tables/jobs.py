@@ -1,8 +1,9 @@
 """Jobs, and the clock of a replay."""
 
-from sqlalchemy import JSON, BigInteger, Column, Double, Index, Integer, Table, Text
+from sqlalchemy import JSON, BigInteger, Column, Double, ForeignKey, Index, Integer, Table, Text
 
 from app.store.tables.columns import metadata, required, serial
+from app.store.tables.sites import sites
 
 jobs = Table(
     "jobs",
@@ -17,7 +18,6 @@ jobs = Table(
     required("activity", Text),
     required("done", Integer),
     required("total", Integer),
-    required("results", JSON),
     Column("error", Text),
     required("created_at", BigInteger),
     Column("finished_at", BigInteger),
@@ -26,6 +26,19 @@ jobs = Table(
     Column("actor", Text),  # who asked for it
     Index("ix_jobs_by_status", "status", "kind"),
 )
+
+job_results = Table(
+    "job_results",
+    metadata,
+    serial("serial"),
+    Column("job", Text, ForeignKey("jobs.id", ondelete="CASCADE"), nullable=False),
+    required("result", JSON),
+    Index("ix_job_results_by_job", "job"),
+)
+
+# What the scheduler asks of the sites.
+Index("ix_sites_by_issue_due", sites.c.issue_due_at)
+Index("ix_sites_by_retrain_due", sites.c.retrain_due_at)
 
 replay_clock = Table(
     "replay_clock",
