@@ -15,7 +15,7 @@ async def _service(request: Request) -> Service:
     return request.app.state.service
 
 
-def _not_a_number(value: object) -> object:
+def not_a_number(value: object) -> object:
     """Pydantic would read 20250715 as seconds since 1970."""
     if isinstance(value, int | float) or (isinstance(value, str) and re.fullmatch(r"[-+]?[\d.]+", value.strip())):
         raise PydanticCustomError("datetime_parsing", "Input should be a time, not a number")
@@ -26,7 +26,7 @@ Opened = Annotated[Service, Depends(_service)]
 Moment = Annotated[
     AwareDatetime,
     Field(ge=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(2100, 1, 1, tzinfo=UTC)),
-    BeforeValidator(_not_a_number),
+    BeforeValidator(not_a_number),
 ]
 
 

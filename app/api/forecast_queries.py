@@ -19,11 +19,11 @@ Model = TypeVar("Model", bound=BaseModel)
 _LONGEST_REMEMBERED = 1000  # bytes of a query
 
 
-def _split(texts: Any) -> list[str]:
+def split(texts: Any) -> list[str]:
     return [part.strip() for text in texts for part in str(text).split(",") if part.strip()]
 
 
-Names = Annotated[list[str], BeforeValidator(_split)]
+Names = Annotated[list[str], BeforeValidator(split)]
 
 
 class StyleQuery(BaseModel):
@@ -46,7 +46,7 @@ class SeriesQuery(StyleQuery):
     )
     resolution: Resolution = Field("1h", description="Under an hour, values are interpolated. Days are the site's own.")
     means: bool = Field(False, description="The mean of the step that ends at valid_time, in place of the instant")
-    percentiles: Annotated[list[Annotated[float, Field(ge=0.1, le=99.9)]], BeforeValidator(_split)] = Field(
+    percentiles: Annotated[list[Annotated[float, Field(ge=0.1, le=99.9)]], BeforeValidator(split)] = Field(
         default_factory=list,
         max_length=MOST_PERCENTILES,
         description="Comma-separated, besides 10 and 90",

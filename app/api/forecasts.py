@@ -18,19 +18,19 @@ from app.service.finder import Finder
 from app.service.in_force import CutOff
 
 _TAG = {"ETag": {"description": "Send it back in If-None-Match", "schema": {"type": "string"}}}
-_OR_CSV: dict[int | str, dict[str, Any]] = {
+OR_CSV: dict[int | str, dict[str, Any]] = {
     200: {"headers": _TAG, "content": {"text/csv": {"schema": {"type": "string"}}}}
 }
-_UNCHANGED = {"description": "The reply still has the tag in If-None-Match", "headers": _TAG}
+UNCHANGED = {"description": "The reply still has the tag in If-None-Match", "headers": _TAG}
 
-router = APIRouter(tags=["forecasts"], responses={200: {"headers": _TAG}, 304: _UNCHANGED, **documented(404, 503)})
+router = APIRouter(tags=["forecasts"], responses={200: {"headers": _TAG}, 304: UNCHANGED, **documented(404, 503)})
 
 _forecast_query = parser(ForecastQuery)
 _many_forecasts_query = parser(ManyForecastsQuery)
 _explanation_query = parser(ExplanationQuery)
 
 
-@router.get("/forecast/{site}", response_model=Forecast, responses=_OR_CSV, openapi_extra=described(ForecastQuery))
+@router.get("/forecast/{site}", response_model=Forecast, responses=OR_CSV, openapi_extra=described(ForecastQuery))
 async def read_forecast(site: str, request: Request) -> Response:
     """The last forecast of a site or zone issued by now, or by `as_of`, from the first whole hour after that moment."""
     query = _forecast_query(request.scope["query_string"])
@@ -41,7 +41,7 @@ async def read_forecast(site: str, request: Request) -> Response:
     return respond(request, reading.forecast_reply(found, site, options))
 
 
-@router.get("/forecast", response_model=Forecasts, responses=_OR_CSV, openapi_extra=described(ManyForecastsQuery))
+@router.get("/forecast", response_model=Forecasts, responses=OR_CSV, openapi_extra=described(ManyForecastsQuery))
 async def read_many_forecasts(request: Request) -> Response:
     """Several sites or zones at one cut-off. Those that cannot be served are named under `missing`."""
     query = _many_forecasts_query(request.scope["query_string"])

@@ -21,21 +21,21 @@ _MOST_PARTS = 20
 def show_forecast(table: Table) -> None:
     site, timezone = table.forecast.site, table.timezone
     title = site.id if site.name in ("", site.id) else f"{site.name} ({site.id})"
-    typer.echo(f"{plain(title)}, issued {_time(stamp(table.forecast.issue_time, timezone))}, times in {timezone}")
+    typer.echo(f"{plain(title)}, issued {time_text(stamp(table.forecast.issue_time, timezone))}, times in {timezone}")
     if table.steps.variables:
         _show_steps(table.steps, timezone)
     if table.daily.variables:
         _show_steps(table.daily, site.timezone)
     typer.echo()
-    _show_warnings(table.warnings)
+    show_warnings(table.warnings)
 
 
 def _show_steps(steps: Steps, timezone: str) -> None:
     by_day = steps.hours_in_day is not None
-    times = [_time(each, by_day=by_day) for each in stamps(steps.valid_time, timezone)]
+    times = [time_text(each, by_day=by_day) for each in stamps(steps.valid_time, timezone)]
     columns = [["", "", *times]]
     for index, (name, series) in enumerate(steps.variables.items()):
-        columns += _columns(name, series, in_full=index == 0 or len(steps.variables) <= _MOST_IN_FULL)
+        columns += columns_of(name, series, in_full=index == 0 or len(steps.variables) <= _MOST_IN_FULL)
     header, *rows = zip(*columns, strict=True)
     typer.echo()
     show_table(header, rows)
@@ -43,7 +43,7 @@ def _show_steps(steps: Steps, timezone: str) -> None:
         typer.echo(note)
 
 
-def _columns(name: str, series: Series, *, in_full: bool) -> list[list[str]]:
+def columns_of(name: str, series: Series, *, in_full: bool) -> list[list[str]]:
     """Each is a heading, a second heading, then the cells."""
     unit = series.about["unit"]
     usual = ("value", "p10", "p90", "raw", "max", "min")
@@ -77,9 +77,9 @@ def _notes(variables: Sequence[Series]) -> list[str]:
 def show_explanation(reply: Mapping[str, Any], *, with_parts: bool) -> None:
     unit, by_day = reply["unit"], reply["statistic"] in ("max", "min")
     typer.echo(
-        f"{reply['site']}: {reply['variable']} in {unit}, tier {reply['tier']}, issued {_time(reply['issue_time'])}\n"
+        f"{reply['site']}: {reply['variable']} in {unit}, tier {reply['tier']}, issued {time_text(reply['issue_time'])}\n"
     )
-    times = [_time(each, by_day=by_day) for each in reply["valid_time"]]
+    times = [time_text(each, by_day=by_day) for each in reply["valid_time"]]
     raw, value = (_aligned(_figures(reply[key], unit)) for key in ("raw", "value"))
     show_table(("", "raw", "value", ""), zip(times, raw, value, reply["sentences"], strict=True))
     if with_parts:
@@ -87,7 +87,7 @@ def show_explanation(reply: Mapping[str, Any], *, with_parts: bool) -> None:
         _show_parts(reply["contributions"], "contribution" if len(times) == 1 else "mean contribution")
     if reply["since_last_issue"]:
         typer.echo(f"\n{plain(reply['since_last_issue']['sentence'])}")
-    _show_warnings(reply["warning_details"])
+    show_warnings(reply["warning_details"])
 
 
 def _show_parts(contributions: Mapping[str, Sequence[float | None]], heading: str) -> None:
@@ -98,12 +98,12 @@ def _show_parts(contributions: Mapping[str, Sequence[float | None]], heading: st
     show_table(("", heading), [(name, f"{mean:+.2f}") for name, mean in means], "Nothing is corrected.")
 
 
-def _show_warnings(warnings: Mapping[str, str]) -> None:
+def show_warnings(warnings: Mapping[str, str]) -> None:
     for code, detail in warnings.items():
         typer.echo(f"Warning ({code}): {plain(detail)}", err=True)
 
 
-def _time(text: str, *, by_day: bool = False) -> str:
+def time_text(text: str, *, by_day: bool = False) -> str:
     return f"{datetime.fromisoformat(text):%a %Y-%m-%d{'' if by_day else ' %H:%M'}}"
 
 

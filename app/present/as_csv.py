@@ -58,16 +58,16 @@ def row_without_values(options: Options, cells: Mapping[str, Cell], extra: Seque
 
 
 def _numbers(options: Options) -> list[str]:
-    of_days = ["max", "min", "hours"] * (options.resolution == "1d")
-    return ["value", *options.percents, "raw", *of_days, *dict.fromkeys(map(_column_of, options.thresholds))]
+    of_days = ["max", "min"] * (options.resolution == "1d") + ["hours"] * _has_means_of_days(options)
+    return ["value", *options.percents, "raw", *of_days, *dict.fromkeys(map(column_of, options.thresholds))]
 
 
-def _column_of(threshold: Threshold) -> str:
+def column_of(threshold: Threshold) -> str:
     return f"{threshold.side}_{threshold.label}"
 
 
 def _numbers_as_text(series: Series, labels: Sequence[str]) -> list[bytes]:
-    numbers = series.numbers | {_column_of(each): chances for each, chances in series.probabilities.items()}
+    numbers = series.numbers | {column_of(each): chances for each, chances in series.probabilities.items()}
     grid = missing(len(series.reasons), len(labels))
     for column, label in enumerate(labels):
         grid[:, column] = numbers.get(label, np.nan)
@@ -76,8 +76,12 @@ def _numbers_as_text(series: Series, labels: Sequence[str]) -> list[bytes]:
 
 
 def _may_be_partial(options: Options) -> bool:
+    return options.means or _has_means_of_days(options)
+
+
+def _has_means_of_days(options: Options) -> bool:
     named = {*options.variables, *(each.variable for each in options.thresholds)}
-    return options.means or options.resolution == "1d" or not named.isdisjoint([*DEGREE_DAYS, ALL])
+    return options.resolution == "1d" or not named.isdisjoint([*DEGREE_DAYS, ALL])
 
 
 def _may_be_interpolated(options: Options) -> bool:

@@ -18,7 +18,7 @@ from app.present.window import Window, last_with_value, next_hour
 from app.weather.arrays import Floats, Ints
 from app.weather.times import HOUR, MINUTE
 
-_STEP_SECONDS = {"15m": 15 * MINUTE, "30m": 30 * MINUTE, "1h": HOUR}
+STEP_SECONDS = {"15m": 15 * MINUTE, "30m": 30 * MINUTE, "1h": HOUR}
 
 
 @dataclass(slots=True)
@@ -58,7 +58,7 @@ def _hourly(forecast: Forecast, names: Sequence[str], window: Window) -> Steps:
         first = next_hour(window.moment)
         edges = window.days(forecast.site.timezone, first, last)
         return _by_day(edges, series_of(forecast, days.day_means(predictions, edges, first), names, options))
-    seconds = _STEP_SECONDS[options.resolution]
+    seconds = STEP_SECONDS[options.resolution]
     valid_time = window.steps(seconds, last)
     block = on_steps(forecast.site, predictions, valid_time, seconds, means=options.means)
     return Steps(valid_time, series_of(forecast, block, names, options))
