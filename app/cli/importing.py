@@ -1,12 +1,16 @@
 """The `import` command."""
 
 import re
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from app.cli.exporting import import_export
+from app.cli.options import AsJson
+from app.cli.running import opened_service, show_json
 from app.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -49,7 +53,7 @@ def _checked(**given: object) -> "ImportOptions":
 
 
 def import_files(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Archives, tables, grids, folders of grids.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Archives, tables, grids, or an export.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show how the files are read, and store nothing.")] = False,
     site: Annotated[
         list[str] | None,
@@ -84,6 +88,7 @@ def import_files(
     delay: Annotated[str | None, _option("DURATION", "Or how long after init_time: 6h.")] = None,
     spacing: Annotated[float | None, _option("KM", "The distance to the neighbouring points on a grid.")] = None,
     no_neighbours: Annotated[bool, typer.Option("--no-neighbours", help="Take only each site's own point.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Store sites, model runs and observations. Repeating it changes nothing.
 
@@ -92,8 +97,7 @@ def import_files(
     from app.cli.output import console, progress_bars, show_stored
     from app.ingest.files.preview import preview
     from app.service import files, importing
-    from app.service.context import open_service
-    from app.service.settings import read_settings
+    from app.service.export_reading import is_export
 
     options = _checked(
         sites=site,
@@ -114,7 +118,13 @@ def import_files(
         spacing_km=spacing,
         neighbours=not no_neighbours,
     )
-    with open_service(read_settings()) as service, progress_bars() as progress:
+    if dry_run and as_json:
+        raise InvalidInput("A dry run is shown as text. Leave out --json or --dry-run.")
+    if any(map(is_export, paths)):
+        if len(paths) > 1 or options != _checked(sites=site, columns={}, units={}):
+            raise InvalidInput("An export is imported alone, and takes only --site and --dry-run. Leave out the rest.")
+        return import_export(paths[0], site or (), dry_run=dry_run, as_json=as_json)
+    with opened_service() as service, progress_bars() as progress:
         known = files.stored_sites(service)
         batch = files.read_files(paths, progress, options, known)
         if source and batch.observations and not batch.runs:
@@ -123,6 +133,8 @@ def import_files(
                 "Name its column with --column init_time=HEADING, or leave --source out."
             )
         stored = None if dry_run else importing.store(service, batch, progress=progress)
+    if stored and as_json:
+        return show_json(replace(stored, warnings=[*batch.warnings, *stored.warnings]))
     for warning in batch.warnings:
         console(stderr=True).print(f"Warning: {warning}")
     if stored:

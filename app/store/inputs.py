@@ -27,6 +27,11 @@ class _PackedRun:
     values: Floats
 
 
+@dataclass(frozen=True)
+class _Columns:
+    columns: tuple[str, ...]
+
+
 def add_runs(connection: Connection, site_id: str, new: Sequence[Run], revision: int, now: int) -> None:
     columns = ("site", "stored_at", "revision", *_RUN_FIELDS, "last_valid_time", "packed")
     rows = (
@@ -147,3 +152,13 @@ def observed_since(connection: Connection, site_id: str, revision: int) -> dict[
     column = observed_variables.c
     query = select(column.variable, func.min(column.since)).where(column.site == site_id, column.revision <= revision)
     return dict(connection.execute(query.group_by(column.variable)).all())
+
+
+def everything(connection: Connection, site: Site) -> History:
+    """Every row, available yet or not."""
+    return History(site, _runs_of(connection, site.id), readings_of(connection, site.id))
+
+
+def run_columns(connection: Connection, site_id: str) -> set[str]:
+    query = select(runs.c.packed).where(runs.c.site == site_id).execution_options(yield_per=500)
+    return {name for packed in connection.scalars(query) for name in packing.unpack(packed, _Columns).columns}
