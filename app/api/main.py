@@ -65,7 +65,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     for router in (
         forecasts.router,
         model_explanations.router,
-        vintages.router,
+        history.router,
+        observations.router,
         heat.router,
         verification.router,
         sites.router,
