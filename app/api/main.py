@@ -22,7 +22,6 @@ from app.api import (
     status,
     training,
     verification,
-    vintages,
     zones,
 )
 from app.api.access import guard
