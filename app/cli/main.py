@@ -10,9 +10,12 @@ from app.cli.backtest import backtest
 from app.cli.exporting import export
 from app.cli.forecasts import explain, forecast
 from app.cli.heat import heat
+from app.cli.hindcast import hindcast
+from app.cli.history import history, issues, vintages
 from app.cli.importing import import_files
 from app.cli.keys import audit, key_cli
 from app.cli.models import model_cli
+from app.cli.observations import observations
 from app.cli.quality import quality_cli
 from app.cli.retention import tidy
 from app.cli.shap import shap
