@@ -1,9 +1,9 @@
-"""Observations with their marks, and operators' declarations."""
+"""Operators' declarations."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Literal
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
 from app.api.common import Moment, Opened, seconds
@@ -14,23 +14,6 @@ from app.store.declarations import Entry
 
 router = APIRouter(tags=["quality"], responses=documented(404))
 Kind = Literal["exclude", "suspend", "move"]
-
-
-class ObservationQuery(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-    start: Moment | None = Field(None, description=f"Default: {quality.USUAL_SPAN_DAYS} days before the end")
-    end: Moment | None = Field(None, description="Default: now")
-    variables: str = Field("", description="Comma-separated; default all")
-    marked: bool = Field(False, description="Only the readings that are not believed")
-
-
-class Observation(BaseModel):
-    valid_time: datetime
-    variable: str
-    value: float
-    available_time: datetime
-    mark: Literal["excluded", "sentinel", "impossible", "wrong_unit", "spike", "stuck"] | None
 
 
 class Declaration(BaseModel):
@@ -45,8 +28,10 @@ class Declaration(BaseModel):
 
 class Declared(BaseModel):
     id: str
-    kind: Kind
+    kind: Literal[Kind, "shift"] = Field(description="A shift is found by live verification")
     subject: str | None
+    variable: str | None = Field(description="Of a shift")
+    amount: float | None = Field(description="Of a shift: how much higher the source's runs are from the start on")
     start: datetime
     end: datetime | None
     note: str
@@ -57,20 +42,6 @@ class Declared(BaseModel):
     def of(cls, entry: Entry) -> "Declared":
         fields = vars(entry) | vars(entry.declaration)
         return cls.model_validate({name: fields[name] for name in cls.model_fields})
-
-
-@router.get("/observations/{site}")
-def read_observations(site: str, query: Annotated[ObservationQuery, Query()], service: Opened) -> list[Observation]:
-    """The last revision of each reading. One with a mark is kept, but never learned from."""
-    found = quality.observations(
-        service,
-        site,
-        start=seconds(query.start),
-        end=seconds(query.end),
-        variables=query.variables.replace(",", " ").split(),
-        marked_only=query.marked,
-    )
-    return [Observation.model_validate(vars(each)) for each in found]
 
 
 @router.get("/sites/{site}/declarations")

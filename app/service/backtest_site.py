@@ -17,6 +17,7 @@ from app.learn.training import must_retire, observed_sample, train
 from app.learn.view import AsOfView
 from app.service.backtest_plan import Plan, Timeline, cases_of, retrain_times
 from app.verify.study import Study, study
+from app.weather.arrays import Ints
 
 
 def replay_site(
@@ -26,7 +27,21 @@ def replay_site(
     issue_time = view.arrivals
     if plan.issue_every:
         issue_time = np.arange(issue_time[0], issue_time[-1] + 1, plan.issue_every)
-    times = retrain_times(history.site.id, int(issue_time[0]), int(issue_time[-1]), plan.retrain_every)
+    timelines, studies = trained(view, issue_time, variables, plan, shared, is_studied=is_studied)
+    return predicted(view, issue_time, variables, plan, timelines), studies
+
+
+def trained(
+    view: AsOfView,
+    issue_time: Ints,
+    variables: Sequence[str],
+    plan: Plan,
+    shared: Mapping[str, Timeline],
+    *,
+    is_studied: bool = False,
+) -> tuple[dict[str, Timeline], dict[str, Study]]:
+    """The models that would have served at ascending issue times."""
+    times = retrain_times(view.site.id, int(view.arrivals[0]), int(issue_time[-1]), plan.retrain_every)
     # A model that no forecast would use is not worth fitting.
     times = sorted({times[index - 1] for index in np.searchsorted(times, issue_time, side="right") if index})
     cases = cases_of(view, variables, int(issue_time[-1]), plan.method)
@@ -36,7 +51,13 @@ def replay_site(
         if is_studied and (model := timelines[name].at(NEVER)):
             studies[name] = study(model, observed_sample(view, cases[name], times[-1]))
         del cases[name]
+    return timelines, studies
 
+
+def predicted(
+    view: AsOfView, issue_time: Ints, variables: Sequence[str], plan: Plan, timelines: Mapping[str, Timeline]
+) -> dict[str, Prediction]:
+    """Before physical limits."""
     parts = defaultdict(list)
     for first in range(0, len(issue_time), BATCH):
         batch = issue_time[first : first + BATCH]
@@ -47,7 +68,7 @@ def replay_site(
             starts = batch[np.unique(period, return_index=True)[1]].tolist()
             for start, end in zip(starts, [*starts[1:], NEVER], strict=True):
                 parts[name].append(forecaster.between(start, end).predict(timeline.at(start)))
-    return {name: concatenated(found) for name, found in parts.items()}, studies
+    return {name: concatenated(found) for name, found in parts.items()}
 
 
 def _train_in_turn(view: AsOfView, cases: Cases, times: list[int], plan: Plan, shared: Timeline | None) -> Timeline:

@@ -1,100 +1,28 @@
-"""Seeing what quality control has marked, and declaring what it cannot know."""
+"""Declaring what quality control cannot know."""
 
 import secrets
 from collections.abc import Collection
-from dataclasses import dataclass
-
-import numpy as np
 
 from app.errors import InvalidInput, NotFound
-from app.learn.history import Declaration, Readings, is_benchmark
-from app.learn.hourly_readings import hour_of
-from app.learn.outlook import LOOKBACK
-from app.learn.quality.observations import Mark
-from app.learn.quality.values import is_impossible, is_sentinel
-from app.learn.view import AsOfView
+from app.learn.history import Declaration, is_benchmark
 from app.service.context import Service
 from app.service.issuing import issue_if_due
-from app.service.spans import span
 from app.store import declarations, inputs, sites
 from app.store.database import Connection
 from app.store.declarations import Entry
-from app.weather.arrays import Floats, Ints
-from app.weather.times import DAY, HOUR, iso
-
-USUAL_SPAN_DAYS = 7
-
-
-@dataclass(frozen=True)
-class Observation:
-    valid_time: int
-    variable: str
-    value: float
-    available_time: int
-    mark: str | None
-
-
-def observations(
-    service: Service,
-    site_id: str,
-    *,
-    start: int | None = None,
-    end: int | None = None,
-    variables: Collection[str] = (),
-    marked_only: bool = False,
-) -> list[Observation]:
-    """The last revision of each reading from `start` to `end`, with its mark as judged now."""
-    now = service.clock.now()
-    start, end = span(start, end, now, USUAL_SPAN_DAYS)
-    with service.database.reading() as connection:
-        state = sites.get(connection, site_id)
-        history = inputs.load(connection, state.site, since=start - LOOKBACK, known_at=now, revision=state.revision)
-    _require_observed(site_id, variables, history.observations)
-    # A reading is judged by the weeks around it.
-    first_hour, last_hour = (start - LOOKBACK) // HOUR, min(end + LOOKBACK, max(now, end)) // HOUR + 1
-    standing, marks = AsOfView(history).station.checked(
-        np.array([now]), np.array([first_hour]), last_hour + 1 - first_hour
-    )
-    result = []
-    for name, readings in history.observations.items():
-        if variables and name not in variables:
-            continue
-        latest = readings.latest_revisions()
-        shown = latest[(latest.valid_time >= start) & (latest.valid_time <= end)]
-        mark = _marks_of(name, shown, first_hour, standing.get(name), marks.get(name))
-        result += [
-            Observation(
-                int(shown.valid_time[row]),
-                name,
-                float(str(shown.value[row])),
-                int(shown.available_time[row]),
-                Mark(mark[row]).name if mark[row] else None,
-            )
-            for row in np.flatnonzero((mark > 0) | (not marked_only))
-        ]
-    return sorted(result, key=lambda each: (each.valid_time, each.variable))
-
-
-def _marks_of(name: str, readings: Readings, first_hour: int, standing: Floats | None, marks: Ints | None) -> Ints:
-    """A reading that does not stand for its hour, or is of no forecast variable, is judged by its value alone."""
-    value = readings.value
-    mark = np.select([is_sentinel(name, value), is_impossible(name, value)], [Mark.sentinel, Mark.impossible])
-    if standing is None or marks is None:
-        return mark
-    slot = hour_of(name, readings.valid_time) - first_hour
-    return np.where((standing[0, slot] == value) | (marks[0, slot] == Mark.excluded), marks[0, slot], mark)
+from app.weather.times import DAY, iso
 
 
 def list_declarations(service: Service, site_id: str) -> list[Entry]:
     with service.database.reading() as connection:
-        sites.get(connection, site_id)
+        sites.get_site(connection, site_id)
         return declarations.entries(connection, site_id)
 
 
 def declare(service: Service, site_id: str, declaration: Declaration, note: str = "") -> Entry:
     """It holds for the next forecast, which is issued at once, and for the training that follows."""
     with service.database.writing() as connection:
-        state, now = sites.get(connection, site_id, for_update=True), service.clock.now()
+        state, now = sites.get_site(connection, site_id, for_update=True), service.clock.now()
         _check(connection, site_id, declaration, state.revision, now)
         for entry in declarations.entries(connection, site_id, in_force_at=state.revision):
             if entry.declaration == declaration:
@@ -108,7 +36,7 @@ def declare(service: Service, site_id: str, declaration: Declaration, note: str 
 
 def withdraw(service: Service, site_id: str, entry_id: str) -> None:
     with service.database.writing() as connection:
-        state, now = sites.get(connection, site_id, for_update=True), service.clock.now()
+        state, now = sites.get_site(connection, site_id, for_update=True), service.clock.now()
         if entry_id not in {
             entry.id for entry in declarations.entries(connection, site_id, in_force_at=state.revision)
         }:
@@ -123,7 +51,7 @@ def _check(connection: Connection, site_id: str, declaration: Declaration, revis
     if declaration.end is not None and (kind == "move" or declaration.end <= declaration.start):
         raise InvalidInput("A move has no end. Leave it out." if kind == "move" else "end must be after start.")
     if kind != "suspend":
-        return _require_observed(
+        return require_observed(
             site_id, [subject] if subject else [], inputs.observed_since(connection, site_id, revision)
         )
     sources = inputs.sources_of(connection, site_id)
@@ -142,7 +70,7 @@ def _check(connection: Connection, site_id: str, declaration: Declaration, revis
     return None
 
 
-def _require_observed(site_id: str, names: Collection[str], observed: Collection[str]) -> None:
+def require_observed(site_id: str, names: Collection[str], observed: Collection[str]) -> None:
     for name in names:
         if name not in observed:
             raise InvalidInput(
