@@ -5,7 +5,7 @@ import os
 import signal
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 
 from app.errors import DatabaseUnavailable
 from app.service.context import Service, open_service
@@ -13,11 +13,10 @@ from app.service.issuing import issue_if_due
 from app.service.pool import end_with_parent, use_one_thread
 from app.service.scheduler import running_scheduler
 from app.service.settings import Settings
+from app.service.waiting import wait_for_database
 from app.store import due
-from app.store.database import Database
 
 log = logging.getLogger(__name__)
-_PATIENCE_SECONDS = 300
 _CATCH_UP_SECONDS, _CATCH_UP_SITES = 10, 1000
 
 
@@ -31,22 +30,6 @@ def running_service(settings: Settings) -> Iterator[Service]:
             _catch_up(service)
         with running_scheduler(service):
             yield service
-
-
-def wait_for_database(settings: Settings) -> None:
-    """For a server that is down or starting. One that answers with a refusal, as to a wrong password, is no wait."""
-    with closing(Database(settings.database_url)) as database:
-        if not database.is_down():
-            return
-        log.warning("The database %s does not answer. Waiting for it, up to %d s.", database.name, _PATIENCE_SECONDS)
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        # The web server's handler only sets a flag, which nobody reads until the start is over. Nothing is held yet.
-        handler = signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        try:
-            while database.is_down() and time.monotonic() < deadline:
-                time.sleep(0.5)
-        finally:
-            signal.signal(signal.SIGTERM, handler)
 
 
 def _catch_up(service: Service) -> None:
