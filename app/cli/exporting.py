@@ -46,7 +46,9 @@ def import_export(folder: Path, site_ids: Sequence[str], *, dry_run: bool, as_js
     if as_json:
         return show_json({table: done.rows[table] for table in _NOUNS} | {"warnings": done.warnings})
     if dry_run:
-        result = f"The export is whole. New sites and zones: {done.rows['sites']:,}.\nThis was a dry run: nothing was stored."
+        result = (
+            f"It is whole, with {done.rows['sites']:,} new sites and zones. This was a dry run: nothing was stored."
+        )
     else:
         result = _counted(done.rows) or "Nothing new: the store already holds all of it."
     return _show(result, done.warnings)

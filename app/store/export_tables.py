@@ -20,7 +20,7 @@ OF_SITES = (
 )
 OF_THE_STORE = ("api_keys", "feed_usage", "watched_files", "replay_clock")
 LEFT_OUT = {
-    "jobs": "what is due follows from the sites",
+    **dict.fromkeys(("jobs", "job_results"), "what is due follows from the sites"),
     "restored": "it tells of this store's own imports",
     **dict.fromkeys(("digests", "scores", "skill"), "it is made again from the rest"),
 }

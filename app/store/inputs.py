@@ -18,6 +18,7 @@ from app.weather.site import Site
 from app.weather.times import HOUR
 
 _RUN_FIELDS = ("source", "init_time", "available_time", "reconstructed")
+_NEVER = 2**62
 
 
 @dataclass(frozen=True)
@@ -66,18 +67,20 @@ def add_observations(
             )
 
 
-def load(connection: Connection, site: Site, *, since: int, known_at: int, revision: int) -> History:
-    """What bears on the time from `since` on, as it stood at one time and revision."""
+def load(
+    connection: Connection, site: Site, *, since: int, known_at: int, revision: int, until: int = _NEVER
+) -> History:
+    """What bears on the time from `since` on, and began by `until`, as it stood at one time and revision."""
 
     def known(table: Table) -> tuple[ColumnElement[bool], ...]:
         return table.c.available_time <= known_at, table.c.revision <= revision
 
-    found = readings_of(connection, site.id, observations.c.valid_time >= since, *known(observations))
+    found = readings_of(connection, site.id, observations.c.valid_time.between(since, until), *known(observations))
     nothing = Readings(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.float32))
     ever = [name for name, first in observed_since(connection, site.id, revision).items() if first <= known_at]
     return History(
         site,
-        _runs_of(connection, site.id, runs.c.last_valid_time >= since, *known(runs)),
+        _runs_of(connection, site.id, runs.c.last_valid_time >= since, runs.c.init_time <= until, *known(runs)),
         {name: found.get(name, nothing) for name in sorted(ever)},
         [entry.declaration for entry in declarations.entries(connection, site.id, in_force_at=revision)],
     )

@@ -79,6 +79,9 @@ class ModelFiles:
         if is_name(name):
             self._objects.remove(name)
 
+    def remove_drafts(self) -> None:
+        self._objects.remove_drafts()
+
     def sizes(self) -> dict[str, int]:
         """The bytes of each file that is there, by name."""
         return {name: size for name, size in self._objects.sizes().items() if is_name(name)}

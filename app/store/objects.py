@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -15,6 +16,7 @@ from app.errors import StoreUnavailable
 
 _CONNECT_WITHIN, _ANSWER_WITHIN = timedelta(seconds=3), timedelta(seconds=10)
 _RETRIES = 2
+_ABANDONED_AFTER_SECONDS = 3600
 # Only this much of an error is shown, since the rest quotes the request, which may be signed.
 _CAUSES = (r"<Code>(\w+)</Code>", r"([A-Z][a-z ]+) \(os error \d+\)", r'message: "([A-Z][a-z ]+)"', r"\b(Timed?Out)\b")
 
@@ -30,7 +32,8 @@ class Objects:
             return LocalStore(self.location.absolute(), mkdir=True)
         return from_url(
             self.location,
-            client_options={"connect_timeout": _CONNECT_WITHIN, "timeout": _ANSWER_WITHIN},
+            # Plain HTTP is used only for an endpoint that is written with http://.
+            client_options={"allow_http": True, "connect_timeout": _CONNECT_WITHIN, "timeout": _ANSWER_WITHIN},
             retry_config={"max_retries": _RETRIES, "retry_timeout": _ANSWER_WITHIN},
         )
 
@@ -57,6 +60,14 @@ class Objects:
     def sizes(self) -> dict[str, int]:
         with self._explained("listed"):
             return {each["path"]: each["size"] for chunk in self._store.list(chunk_size=1000) for each in chunk}
+
+    def remove_drafts(self) -> None:
+        """What a killed writer left in a folder. The library names a draft NAME#1, and never lists one."""
+        if isinstance(self.location, Path):
+            for draft in self.location.glob("*.model#*"):
+                with suppress(OSError):
+                    if draft.stat().st_mtime < time.time() - _ABANDONED_AFTER_SECONDS:
+                        draft.unlink()
 
     @contextmanager
     def _explained(self, verb: str) -> Iterator[None]:

@@ -105,3 +105,14 @@ def test_a_url_that_could_hold_a_secret_is_refused_without_being_shown(monkeypat
     with pytest.raises(InvalidSetting, match="SITECAST_MODELS_STORE") as raised:
         read_settings()
     assert "hunter2" not in str(raised.value)
+
+
+def test_only_a_draft_that_was_left_long_ago_is_removed(tmp_path):
+    files = ModelFiles(tmp_path)
+    name = files.write(b"weights")
+    for draft in (f"{name}#1", f"{name}#2"):
+        (tmp_path / draft).touch()
+    for old in (name, f"{name}#1"):
+        os.utime(tmp_path / old, (0, 0))
+    files.remove_drafts()
+    assert sorted(each.name for each in tmp_path.iterdir()) == [name, f"{name}#2"]
