@@ -55,6 +55,7 @@ class Settings(BaseSettings):
     models_store: Annotated[Path | str, BeforeValidator(_folder_or_bucket)] = Path("models_store")
     now: AwareDatetime | None = None
     replay_speed: float = Field(1, ge=1, le=100_000)  # with `now`: the clock's seconds in a real one
+    cache_mib: int = Field(128, ge=1, le=2**16)  # for replies and forecasts, in each server process
     lease_seconds: float = Field(30, ge=1, le=3600)  # how long a crashed process keeps its jobs
 
     require_keys: bool = False  # even while the store has none
