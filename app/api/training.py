@@ -11,7 +11,8 @@ from app.api.common import Opened
 from app.api.problems import documented
 from app.learn.judging import Verdict
 from app.service import job_requests, managing, retraining
-from app.service.retraining import Result
+from app.service.hindcasting import Hindcasted
+from app.service.registering import Result
 from app.store import jobs, registry
 
 router = APIRouter(tags=["models"], responses=documented(404))
@@ -37,7 +38,7 @@ class Job(BaseModel):
     actor: str | None = Field(description="Who asked for it")
     status: jobs.Status
     progress: Progress
-    results: list[Result] = Field(description="Each model's verdict")
+    results: list[Result] | list[Hindcasted] = Field(description="Each model's verdict, or each site's hindcasts")
     error: str | None
     created_at: datetime
     finished_at: datetime | None

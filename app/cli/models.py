@@ -70,9 +70,11 @@ def show(id: str, as_json: AsJson = False) -> None:
 def promote(id: str, as_json: AsJson = False) -> None:
     """Put a version in service and issue with it. Promoting an older version is the rollback."""
     from app.api import training
+    from app.service import zones
 
     with opened_service() as service:
         found = training.promote(id, service)
+        zones.issue_waiting(service)
     if as_json:
         return show_json(found)
     pinned = " Scheduled training leaves it there, until you run `sitecast train`." if found.pinned else ""

@@ -12,7 +12,7 @@ from rich.table import Table
 if TYPE_CHECKING:
     from app.service.context import Progress
     from app.service.importing import Stored
-    from app.service.retraining import Result
+    from app.service.registering import Result
 
 _LINE_EVERY_SECONDS = 10
 

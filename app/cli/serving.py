@@ -1,25 +1,22 @@
 """Running the server."""
 
-from typing import Any
-
 import uvicorn
 
 from app.api.access_local import is_loopback
+from app.api.heads import LimitedHeads
 from app.errors import InvalidSetting
 from app.service import keys, logs, metrics
 from app.service.actors import SCHEDULER, acting_as
 from app.service.context import open_service
 from app.service.settings import read_settings
+from app.service.waiting import wait_for_database
 
 _FINISH_SECONDS = 20  # for requests under way at SIGTERM; Kubernetes kills after 30
 
 
-def logging_config(level: str) -> dict[str, Any]:
-    return logs.logging_config(read_settings(), level)
-
-
 def run_server(host: str, port: int, workers: int) -> None:
     settings = read_settings()
+    wait_for_database(settings)
     # Once here, so that a bad setting gives one clear error and no worker starts.
     with open_service(settings) as service:
         if not is_loopback(host) and not keys.any_in_force(service):
@@ -36,6 +33,7 @@ def run_server(host: str, port: int, workers: int) -> None:
             workers=workers,
             access_log=False,
             log_config=logs.logging_config(settings),
+            http=LimitedHeads,
             server_header=False,
             ws="none",
             timeout_graceful_shutdown=_FINISH_SECONDS,

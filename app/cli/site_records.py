@@ -88,11 +88,12 @@ def set_site(
 @records_cli.command()
 def delete(site: str) -> None:
     """Take a site out of service. Its data stays until it is purged."""
-    from app.service import managing
+    from app.service import managing, zones
 
     with opened_service() as service:
         place = managing.get_site(service, site).site
         managing.delete_site(service, site)
+        zones.issue_waiting(service)
     again = ["--lat", place.latitude, "--lon", place.longitude, "--timezone", place.timezone, "--name", place.name]
     again += [] if place.elevation is None else ["--elevation", place.elevation]
     typer.echo(

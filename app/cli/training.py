@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli.options import AsJson, Variables, names_in
-from app.cli.running import opened_service, plain, show_fields, show_json
+from app.cli.running import opened_service, plain, show_fields, show_json, show_table
 
 if TYPE_CHECKING:
     from app.store.jobs import Job
@@ -21,7 +21,7 @@ def train(
 ) -> None:
     """Train, judge, promote and issue."""
     from app.cli.output import progress_bars, show_verdicts
-    from app.service import retraining
+    from app.service import retraining, zones
     from app.service.pool import open_pool
 
     with opened_service() as service:
@@ -29,6 +29,7 @@ def train(
             return _show_job(retraining.request(service, sites or [], names_in(variables)), as_json=as_json)
         with open_pool() as pool, progress_bars() as progress:
             results = list(retraining.retrain(service, pool, sites or (), names_in(variables), progress=progress))
+        zones.issue_waiting(service)
     (show_json if as_json else show_verdicts)(results)
     raise typer.Exit(any(result.verdict == "failed" for result in results))
 
@@ -55,6 +56,7 @@ def job(
 def _show_job(stored: "Job", *, as_json: bool) -> None:
     from app.api import training
     from app.cli.output import show_verdicts
+    from app.service.registering import Result
 
     found = training.Job.of(stored)
     if as_json:
@@ -63,7 +65,10 @@ def _show_job(stored: "Job", *, as_json: bool) -> None:
     show_fields(found.model_dump(exclude={"results"}) | {"progress": progress})
     if found.results:
         typer.echo()
-        show_verdicts(found.results)
+        if verdicts := [each for each in found.results if isinstance(each, Result)]:
+            show_verdicts(verdicts)
+        else:
+            show_table(list(vars(found.results[0])), (list(vars(each).values()) for each in found.results))
     return None
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import httpx
 import uvicorn
 
+from app.api.heads import LimitedHeads
 from app.api.main import create_app
 
 
@@ -15,7 +16,7 @@ def client_of(service, **options):
     """The options are uvicorn's."""
     app = create_app(service.settings)
     app.state.service = service
-    server = uvicorn.Server(uvicorn.Config(app, lifespan="off", log_config=None, **options))
+    server = uvicorn.Server(uvicorn.Config(app, http=LimitedHeads, lifespan="off", log_config=None, **options))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread = threading.Thread(target=server.run, args=([listener],))
