@@ -36,4 +36,4 @@ def open_service(settings: Settings) -> Iterator[Service]:
         migrate(database)
         clock = ReplayClock(database, settings.now.timestamp(), settings.replay_speed) if settings.now else Clock()
         opened.callback(clock.close)
-        yield Service(settings, database, ModelFiles(settings.models_store), clock)
+        yield Service(settings, database, ModelFiles(settings.models_store), clock, ReplyCache(settings.cache_mib))

@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Any
 
 from app.service import hindcasting, retention, retraining, skill
 from app.service.context import Service
@@ -78,14 +77,11 @@ def _share(attempt: Attempt) -> str | None:
 def _trained(training: Iterable[object], journal: LeasedJournal) -> str | None:
     for _ in training:
         pass  # the journal has every result, also those of earlier attempts
-    return _error_of("Training", [each for each in journal.entries() if each["verdict"] == "failed"])
-
-
-def _error_of(work: str, failed: list[dict[str, Any]]) -> str | None:
+    failed = [each for each in journal.entries() if each["verdict"] == "failed"]
     if not failed:
         return None
     first = failed[0]["site"] or "the shared models"
-    return f"{work} failed at {len(failed)} of the sites, first at {first}: {failed[0]['reason']}"
+    return f"Training failed at {len(failed)} of the sites, first at {first}: {failed[0]['reason']}"
 
 
 def _hindcast(attempt: Attempt) -> str | None:
@@ -95,7 +91,7 @@ def _hindcast(attempt: Attempt) -> str | None:
         results = hindcasting.run(attempt.service, attempt.executor, attempt.job.request, journal.progress)
         with attempt.service.database.writing() as connection:
             journal.add(connection, results)
-    return _error_of("Hindcasting", [each for each in results if each["failed"]])
+    return hindcasting.error_of(results)
 
 
 def _tidy(attempt: Attempt) -> None:
@@ -111,6 +107,7 @@ def _sweep(attempt: Attempt) -> None:
     service, now = attempt.service, attempt.service.clock.now()
     with service.database.writing() as connection:
         jobs.forget_finished(connection, scheduled_by=now - _SCHEDULED_JOBS_KEPT, asked_by=now - _ASKED_JOBS_KEPT)
+    service.files.remove_drafts()
 
 
 HANDLERS: dict[Kind, Handler] = {
