@@ -19,6 +19,7 @@ from app.cli.observations import observations
 from app.cli.quality import quality_cli
 from app.cli.retention import tidy
 from app.cli.shap import shap
+from app.cli.simulate import simulate
 from app.cli.sites import site_cli
 from app.cli.status import fleet, status
 from app.cli.training import job, method, train
