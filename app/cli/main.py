@@ -52,6 +52,7 @@ def demo(
 
 cli.command("import")(import_files)
 cli.command()(export)
+cli.command()(simulate)
 cli.command()(tidy)
 cli.add_typer(site_cli, name="site")
 cli.add_typer(zone_cli, name="zone")
