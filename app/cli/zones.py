@@ -1,14 +1,15 @@
 """The `zone` commands."""
 
 import csv
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from app.cli.options import AsJson, moment_of
-from app.cli.running import opened_service, plain, show_json, show_table
-from app.errors import InvalidInput
+from app.cli.running import checked, opened_service, plain, show_json, show_table
+from app.errors import InvalidInput, NotFound
 
 if TYPE_CHECKING:
     from app.api.zones import Zone
@@ -39,31 +40,23 @@ def set_zone(
 ) -> None:
     """Add a zone or replace its weights, and issue its forecast."""
     from fastapi import Response
-    from pydantic import ValidationError
 
     from app.api.common import seconds
     from app.api.zones import ZoneBody, put_zone, read_zone
-    from app.errors import NotFound
+    from app.weather.times import iso
 
     if bool(weights) == bool(file):
         raise InvalidInput("Give the weights either as SITE=WEIGHT or with --file.")
     rows = _read(file) if file else [("", *each.partition("=")[::2]) for each in weights or ()]
     dated = _by_start(rows, start)
     with opened_service() as service:
-        try:
+        with suppress(NotFound):
             held = read_zone(zone, service)
-        except NotFound:
-            pass
-        else:
             name, timezone = name or held.name, timezone or held.timezone
             if start is not None:
                 dated = {seconds(each.valid_from): each.sites for each in held.weights} | dated
-        listed = [{"from": _time(moment), "sites": sites} for moment, sites in dated.items()]
-        try:
-            body = ZoneBody.model_validate({"name": name, "timezone": timezone, "weights": listed})
-        except ValidationError as error:
-            fault = error.errors()[0]
-            raise InvalidInput(f"{plain(fault['loc'][-1])}: {fault['msg'].removeprefix('Value error, ')}.") from error
+        listed = [{"from": None if moment is None else iso(moment), "sites": sites} for moment, sites in dated.items()]
+        body = checked(ZoneBody, name=name, timezone=timezone, weights=listed)
         _show(put_zone(zone, body, service, Response()), as_json)
 
 
@@ -99,12 +92,6 @@ def delete(
     with opened_service() as service:
         (zones.purge_zone if purge else zones.delete_zone)(service, zone)
     typer.echo(f"Erased zone {zone}." if purge else f"Deleted zone {zone}. Its forecasts stay until you add --purge.")
-
-
-def _time(moment: int | None) -> str | None:
-    from app.weather.times import iso
-
-    return None if moment is None else iso(moment)
 
 
 def _read(file: Path) -> list[tuple[str, str, str]]:

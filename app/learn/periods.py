@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from app.learn.persistence import correlations
 from app.learn.prediction import Prediction
+from app.learn.weighted_sums import scale_of_sums
 from app.weather.arrays import Floats, filled
 
 
@@ -17,6 +17,4 @@ def spread_of_means(prediction: Prediction, weights: Floats) -> tuple[Floats, Fl
     hour = np.arange(length.max(initial=1))
     window = np.minimum(first, steps - len(hour))[:, None] + hour
     scaled = weights[period[:, None], window] * filled(prediction.scale[0])[window]
-    by_lag = correlations(prediction.persistence[0], first + length // 2, len(hour))
-    variance = np.einsum("pi,pij,pj->p", scaled, by_lag[:, np.abs(hour[:, None] - hour)], scaled)
-    return np.sqrt(variance).astype(np.float32), prediction.quantiles[0]
+    return scale_of_sums(prediction.persistence, first + length // 2, scaled[None])[0], prediction.quantiles[0]

@@ -31,9 +31,9 @@ def span_of(lead: Ints) -> Ints:
 
 
 def correlations(persistence: Ints, step: Ints, hours: int) -> Floats:
-    """[step, hours apart]: around each of these steps, from no hours apart to one less than `hours`."""
+    """[..., step, hours apart]: around each of these steps, from no hours apart to one less than `hours`."""
     by_lag = SPAN_SHARES[step] @ (persistence @ _LAG_SHARES[:hours].T) / 100
-    by_lag[:, 0] = 1
+    by_lag[..., 0] = 1
     return by_lag
 
 

@@ -33,6 +33,12 @@ class Prediction:
     contributions: dict[str, Floats]  # by cause or by feature; empty if no explanation was asked for
     persistence: Ints = field(default_factory=lambda: USUAL_PERSISTENCE[None])  # [issue, span, lag]
 
+    def at(self, issue: int) -> "Prediction":
+        """That of one of the issue times."""
+        rows = slice(issue, issue + 1)
+        contributions = {cause: values[rows] for cause, values in self.contributions.items()}
+        return replace(self, contributions=contributions, **{name: getattr(self, name)[rows] for name in _BY_ISSUE})
+
     def limited_to(self, value: Floats) -> "Prediction":
         """Serve another value, and put the difference down to physical limits."""
         value = np.where(np.isnan(self.value) | np.isnan(value), self.value, value)
@@ -71,6 +77,9 @@ class Prediction:
         return values
 
 
+_BY_ISSUE = [each.name for each in fields(Prediction) if each.name not in ("variable", "contributions")]
+
+
 def percentile(predictions: Mapping[str, Prediction], name: str, percent: float) -> Floats:
     prediction = predictions[name]
     offset = prediction.scale * quantile_at(prediction.quantiles, percent)[:, None]
@@ -84,6 +93,5 @@ def percentile(predictions: Mapping[str, Prediction], name: str, percent: float)
 
 def concatenated(parts: Sequence[Prediction]) -> Prediction:
     """Predictions for successive issue times as one, without their explanations."""
-    names = [each.name for each in fields(Prediction) if each.name not in ("variable", "contributions")]
-    arrays: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+    arrays: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _BY_ISSUE}
     return Prediction(variable=parts[0].variable, contributions={}, **arrays)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, fields
-from typing import Any, Literal
+from typing import Any
 
 from sqlalchemy import ColumnElement, case, delete, select, update
 
@@ -13,7 +13,7 @@ from app.weather.site import Site
 
 _LIVE = sites.c.deleted_at.is_(None)
 _PLACE = ~sites.c.is_zone
-ZONE_DELAY = 2  # seconds from a member's issue to its zone's, in which more members may issue
+_ZONE_DELAY = 2  # seconds from a member's issue to its zone's, in which more members may issue
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ def _call_on_zones(connection: Connection, member_id: str, changed_at: int) -> N
     its_zones = select(zone_weights.c.site).where(zone_weights.c.member == member_id)
     query = select(sites.c.id, sites.c.issued_at, sites.c.issue_pause).where(_LIVE, sites.c.id.in_(its_zones))
     for zone in connection.execute(query.order_by(sites.c.id)).all():  # in one order, so that locks cannot cross
-        note_change(connection, zone.id, max(changed_at + ZONE_DELAY, (zone.issued_at or 0) + zone.issue_pause))
+        note_change(connection, zone.id, max(changed_at + _ZONE_DELAY, (zone.issued_at or 0) + zone.issue_pause))
 
 
 def issue_at(connection: Connection, site_id: str, moment: int) -> None:
@@ -125,11 +125,6 @@ def issue_at(connection: Connection, site_id: str, moment: int) -> None:
 
 def retrain_at(connection: Connection, site_id: str, moment: int) -> None:
     _update(connection, site_id, retrain_due_at=moment)
-
-
-def due(connection: Connection, work: Literal["issue", "retrain"], now: int) -> list[SiteState]:
-    due_at = sites.c[f"{work}_due_at"]
-    return [_state(row) for row in connection.execute(select(sites).where(_LIVE, due_at <= now).order_by(due_at))]
 
 
 def latest_issues(connection: Connection) -> dict[str, int | None]:

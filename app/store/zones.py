@@ -45,7 +45,7 @@ def _with_weights(connection: Connection, places: Mapping[str, Site]) -> list[Zo
     if len(places) == 1:
         query = query.where(zone_weights.c.site.in_(list(places)))
     found: dict[str, dict[int, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
-    for zone_id, valid_from, member, weight in sorted(connection.execute(query).tuples()):
+    for zone_id, valid_from, member, weight in sorted(connection.execute(query)):
         found[zone_id][valid_from][member] = weight
     return [
         Zone(site, [Weights(*each) for each in found[zone_id].items()])

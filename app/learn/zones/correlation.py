@@ -10,14 +10,14 @@ import numpy as np
 
 from app.learn.past_errors import KEPT_DAYS, UNITS, PastErrors, slot_seconds
 from app.learn.persistence import SPANS
-from app.weather.arrays import Floats
+from app.weather.arrays import Floats, Ints
 from app.weather.site import Site
 from app.weather.times import DAY
 
 _EARTH_RADIUS_KM = 6371
 # By span of lead. The first hours' errors are local; later ones come from misplaced weather systems.
-_SIDE_BY_SIDE = np.array([0.5, 0.6, 0.7, 0.8])
-_REACH_KM = np.array([100, 200, 300, 500])
+_SIDE_BY_SIDE = np.array([0.5, 0.55, 0.6, 0.7])
+_REACH_KM = np.array([100, 150, 200, 400])
 _FAR_APART = 0.05
 _DISTANCE_COUNTS_AS_DAYS = 10
 _MOST_LOCATED = 200  # members; a sample of them gives the mean over pairs well enough
@@ -44,17 +44,17 @@ def _pairs(sizes: Floats) -> Floats:
     return sizes.sum(axis=-1) ** 2 - (sizes**2).sum(axis=-1)
 
 
-def _lined_up(errors: Sequence[PastErrors], slots: int) -> Floats:
+def _lined_up(errors: Sequence[PastErrors], slots: int) -> Ints:
     """[span, site, slot] over the latest slots that any site has."""
     start = max(each.first_slot + each.dated.shape[1] for each in errors) - slots
     table = np.zeros((SPANS, len(errors), slots), dtype=np.int8)
     for site, each in enumerate(errors):
         kept = each.dated[:, max(start - each.first_slot, 0) :]
         table[:, site, max(each.first_slot - start, 0) :][:, : kept.shape[1]] = kept
-    return table  # type: ignore[return-value]
+    return table
 
 
-def _past_pairs(sizes: Floats, dated: Floats) -> tuple[float, float]:
+def _past_pairs(sizes: Floats, dated: Ints) -> tuple[float, float]:
     """Over all slots and all pairs with an error in them: the weighted products of the errors, and the weights."""
     sizes, errors, known = sizes.astype(np.float32), dated / np.float32(UNITS), (dated != 0).astype(np.float32)
     products = ((sizes @ errors) ** 2).sum() - sizes**2 @ np.einsum("ij,ij->i", errors, errors)
