@@ -27,7 +27,7 @@ class SimulatedSite:
 
 
 @dataclass(frozen=True)
-class _Source:
+class Source:
     name: str
     every_hours: int
     step_hours: int
@@ -42,12 +42,14 @@ SITES = (
     SimulatedSite(Site("sim-coast", "Coast (simulated)", 41.2, -8.7, 8, "Europe/Lisbon"), 0.3, 1.0, -4.0, 1.25),
     SimulatedSite(Site("sim-city", "City (simulated)", 41.9, -87.6, 180, "America/Chicago"), 1.1, 3.0, -1.0, 0.8),
 )
-_SOURCES = (_Source("sim-global", 12, 3, 216, 6, 0.6, 1.0), _Source("sim-regional", 12, 1, 60, 3, -0.3, 0.8))
+SOURCES = (Source("sim-global", 12, 3, 216, 6, 0.6, 1.0), Source("sim-regional", 12, 1, 60, 3, -0.3, 0.8))
 _DRIVERS = 5  # warmth, cloudiness, dryness and two winds, each of unit variance
 _MARGIN_HOURS = 240
 
 
-def simulate(sites: Sequence[SimulatedSite], start: int, end: int, seed: int = 0) -> Batch:
+def simulate(
+    sites: Sequence[SimulatedSite], start: int, end: int, seed: int = 0, sources: Sequence[Source] = SOURCES
+) -> Batch:
     """Observations and model runs from `start` to `end`."""
     batch = Batch()
     times = np.arange(start // DAY * DAY, end + _MARGIN_HOURS * HOUR, HOUR)
@@ -64,7 +66,7 @@ def simulate(sites: Sequence[SimulatedSite], start: int, end: int, seed: int = 0
             batch.observations[site.id][name] = Readings(
                 times[observed], unstated, values[observed].round(1).astype(np.float32)
             )
-        for source in _SOURCES:
+        for source in sources:
             starts = range(0, int(observed.sum()) - source.delay_hours, source.every_hours)
             batch.runs[site.id] += [_run(site, source, times, drivers, first, random) for first in starts]
     return batch
@@ -112,7 +114,7 @@ def _at_station(
     }
 
 
-def _run(site: Site, source: _Source, times: Ints, drivers: Floats, first: int, random: np.random.Generator) -> Run:
+def _run(site: Site, source: Source, times: Ints, drivers: Floats, first: int, random: np.random.Generator) -> Run:
     hours = slice(first + 1, first + source.reach_hours + 1)
     skill = np.exp(-source.sloppiness * (0.02 + (np.arange(source.reach_hours) / 260) ** 2))
     mistaken = _wander(random, (_DRIVERS, _MARGIN_HOURS), hours=10)[:, : source.reach_hours]
