@@ -18,9 +18,9 @@ from app.service.findings import finding
 from app.service.fleet import Surveyed, survey
 from app.service.metrics import Labels
 from app.service.status import troubles
-from app.store import status
+from app.store import skill, status
 from app.store.jobs import Kind
-from app.verify.live import Skill, pooled
+from app.verify.live import Skill
 
 _SKILL = {
     "rmse": "Root mean squared error, in the variable's unit",
@@ -73,7 +73,8 @@ def _counted() -> Iterator[Metric]:
 
 def _of_store(service: Service, now: int, surveyed: Sequence[Surveyed]) -> Iterator[Metric]:
     with service.database.reading() as connection:
-        queue = status.queue(connection)
+        queue, pooled = status.queue(connection), skill.pooled(connection)
+    yield from _of_skill("skill", ("variable",), {(name,): each for name, each in pooled.items()})
     depth: dict[Labels, float] = {(kind, state): 0 for kind in get_args(Kind) for state in ("queued", "running")}
     depth |= {(each.kind, each.status): each.count for each in queue}
     yield _gauge("queue_depth", "Jobs that wait or run", ("kind", "status"), depth)
@@ -92,11 +93,6 @@ def _of_fleet(now: int, surveyed: Sequence[Surveyed]) -> Iterator[Metric]:
     for (_, source), age in _feed_ages(now, surveyed).items():
         oldest[source,] = max(oldest[source,], age)
     yield _gauge("feed_age_seconds", "Age of the newest input, at the site where it is oldest", ("feed",), oldest)
-    by_variable = defaultdict(list)
-    for each in surveyed:
-        for name, skill in each.skill.items():
-            by_variable[name].append(skill)
-    yield from _of_skill("skill", ("variable",), {(name,): pooled(found) for name, found in by_variable.items()})
 
 
 def _of_sites(now: int, surveyed: Sequence[Surveyed]) -> Iterator[Metric]:
@@ -104,11 +100,7 @@ def _of_sites(now: int, surveyed: Sequence[Surveyed]) -> Iterator[Metric]:
     ages: dict[Labels, float] = {(site_id,): now - digest.issue_time for site_id, digest, _ in issued}
     yield _gauge("site_forecast_age_seconds", "Since the newest forecast was issued", ("site",), ages)
     yield _gauge("site_feed_age_seconds", "Age of the newest input", ("site", "feed"), _feed_ages(now, surveyed))
-    first: dict[Labels, Skill] = {
-        (site_id, digest.variable): skill[digest.variable]
-        for site_id, digest, skill in issued
-        if digest.variable in skill
-    }
+    first: dict[Labels, Skill] = {(site_id, digest.variable): own for site_id, digest, own in issued if own}
     yield from _of_skill("site_skill", ("site", "variable"), first)
 
 

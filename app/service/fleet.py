@@ -24,7 +24,7 @@ class Surveyed:
     digest: Digest | None  # of the newest forecast, though that may have run out
     is_served: bool
     warnings: dict[str, str]
-    skill: dict[str, Skill]
+    skill: Skill | None  # of the digest's variable
     heat: list[HeatDay]
 
     @property
@@ -35,7 +35,7 @@ class Surveyed:
 def survey(service: Service) -> tuple[int, list[Surveyed]]:
     with service.database.reading() as connection:
         states, newest = sites.everyone(connection, with_zones=True), digests.everyone(connection)
-        skills, scored, now = skill.everyone(connection), skill.scored(connection), service.clock.now()
+        scored, now = skill.scored(connection), service.clock.now()
         shifts = defaultdict(list)
         for site_id, entry in declarations.shifts_since(connection, now - _SHIFT_IS_NEWS):
             shifts[site_id].append(entry)
@@ -44,6 +44,7 @@ def survey(service: Service) -> tuple[int, list[Surveyed]]:
             lacking = state.issued_at and site_id not in newest
             if lacking and (forecast := forecasts.latest(connection, site_id, now + 1)):
                 newest[site_id] = digests.of(connection, forecast)
+        skills = skill.everyone(connection, {digest.variable for digest in newest.values()})
     result = []
     for site_id, state in states.items():
         digest, own = newest.get(site_id), skills.get(site_id, {})
@@ -57,7 +58,8 @@ def survey(service: Service) -> tuple[int, list[Surveyed]]:
         heat = digest.heat if digest else []
         heat = [day for day in heat or (scored[site_id].observed_heat if site_id in scored else []) if day.end > now]
         is_served = bool(digest and now < digest.expires_at)
-        result.append(Surveyed(state, digest, is_served, warnings, own, heat))
+        first = own.get(digest.variable) if digest else None
+        result.append(Surveyed(state, digest, is_served, warnings, first, heat))
     return now, result
 
 
@@ -79,7 +81,6 @@ def _row(each: Surveyed, now: int) -> dict[str, Any]:
     site, digest = each.state.site, each.digest
     station = digest.inputs.station if digest else None
     runs = [feed.newest for feed in digest.inputs.sources.values()] if digest else []
-    scored = each.skill.get(digest.variable) if digest else None
     hottest = max(each.heat, key=lambda day: day.probability, default=None)
     return {
         "site": site.id,
@@ -93,8 +94,8 @@ def _row(each: Surveyed, now: int) -> dict[str, Any]:
         "newest_run": iso(max(runs)) if runs else None,
         "variable": digest and digest.variable,
         "tier": digest and digest.tier,
-        "gain_on_raw": scored and scored.gain_on_raw,
-        "skill": scored and vars(scored),
+        "gain_on_raw": each.skill and each.skill.gain_on_raw,
+        "skill": each.skill and vars(each.skill),
         "flagged_hours": sum(now < hour <= now + _FLAGS_AHEAD for hour in digest.flagged) if digest else 0,
         "heat": hottest and {"probability": hottest.probability, "valid_time": iso(hottest.valid_time)},
     }

@@ -1,14 +1,15 @@
 """What the score job keeps: each site's live skill, and its threshold of heat."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, fields
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, func, select
 
 from app.present.digest import HeatDay
 from app.store import packing
 from app.store.database import Connection, upsert
+from app.store.tables.sites import sites
 from app.store.tables.skill import scores, skill
 from app.verify.live import Skill, Sums, skill_of
 
@@ -28,12 +29,27 @@ def scored(connection: Connection) -> dict[str, Score]:
     }
 
 
-def everyone(connection: Connection) -> dict[str, dict[str, Skill]]:
-    """By site and variable."""
+def everyone(connection: Connection, variables: Collection[str]) -> dict[str, dict[str, Skill]]:
+    """By site and variable: these variables, and any other that is worse than raw."""
     result: dict[str, dict[str, Skill]] = defaultdict(dict)
     query = select(skill.c.site, skill.c.variable, *(skill.c[field.name] for field in fields(Skill)))
-    for site_id, name, *values in connection.execute(query).all():
+    for site_id, name, *values in connection.execute(
+        query.where(skill.c.variable.in_(variables) | skill.c.worse_than_raw)
+    ).all():
         result[site_id][name] = Skill(*values)
+    return result
+
+
+def pooled(connection: Connection) -> dict[str, Skill]:
+    """By variable, over the cases of all sites together."""
+    column = skill.c
+    terms = column.rmse * column.rmse, column.raw_rmse * column.raw_rmse, column.bias, column.cover, column.flag_rate
+    sums = (func.sum(term * column.cases) for term in (1, *terms))
+    query = select(column.variable, func.max(column.days), *sums).join(sites).where(sites.c.deleted_at.is_(None))
+    result = {}
+    for name, days, cases, *totals in connection.execute(query.group_by(column.variable)):
+        square, raw_square, bias, cover, flag_rate = (total / cases for total in totals)
+        result[name] = Skill(days, cases, square**0.5, raw_square**0.5, bias, cover, flag_rate, worse_than_raw=False)
     return result
 
 

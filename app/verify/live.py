@@ -56,15 +56,6 @@ def daily_sums(view: AsOfView, name: str, predictions: Mapping[str, Prediction],
     return {each: Sums(*terms[:, kept & (day == each)].sum(axis=1).tolist()) for each in np.unique(day[kept]).tolist()}
 
 
-def pooled(sites: Collection[Skill]) -> Skill:
-    """Of all their cases together."""
-    cases = [each.cases for each in sites]
-    terms = [(each.rmse**2, each.raw_rmse**2, each.bias, each.cover, each.flag_rate) for each in sites]
-    square, raw_square, bias, cover, flag_rate = np.average(terms, axis=0, weights=cases).tolist()
-    days, worse = max(each.days for each in sites), all(each.worse_than_raw for each in sites)
-    return Skill(days, sum(cases), square**0.5, raw_square**0.5, bias, cover, flag_rate, worse)
-
-
 def skill_of(days: Collection[Sums]) -> Skill:
     table = np.array(list(days))
     cases = table[:, 0].sum()

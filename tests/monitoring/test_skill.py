@@ -25,7 +25,7 @@ def warm(times):
 
 def skill_of(service):
     with service.database.reading() as connection:
-        return stored.everyone(connection)
+        return stored.everyone(connection, ["temperature", "dew_point"])
 
 
 def test_live_skill_agrees_with_the_full_verification(service, past):

@@ -1,35 +1,29 @@
 """Metrics and logs of a real server with two workers."""
 
-import json
-
 import psutil
 
 from app.service.settings import Settings
 from app.weather.times import iso
 from tests.support.histories import NOW, history, run
-from tests.support.monitoring import samples, total
-from tests.support.processes import environment, eventually, serving
+from tests.support.monitoring import samples, serving_with_log, total
+from tests.support.processes import environment, eventually
 from tests.support.stores import load_and_issue, service_with_set_clock
 
 AFRESH = {"Connection": "close"}  # so that either worker may answer
 
 
-def test_counts_add_up_over_workers_and_outlive_one(tmp_path, capfd):
+def test_counts_add_up_over_workers_and_outlive_one(tmp_path):
     settings = Settings(database_url=f"sqlite:///{tmp_path}/sitecast.db", models_store=tmp_path / "models")
     with service_with_set_clock(settings) as service:
         load_and_issue(service, history(run(temperature=10)))
-    lines, sent = [], 0
-
-    def logged(**fields):
-        lines.extend(map(json.loads, capfd.readouterr().err.splitlines()))
-        return [line for line in lines if fields.items() <= line.items()]
+    env, sent = environment(settings, now=iso(NOW), log_requests="all"), 0
 
     def read_until_answered_by(workers):
         def answering():
             nonlocal sent
             assert client.get("/forecast/mast", headers=AFRESH).status_code == 200
             sent += 1
-            found = {line["process"] for line in logged(route="/forecast/{site}")}
+            found = {line["process"] for line in client.logged(route="/forecast/{site}")}
             return found if len(found) == workers else None
 
         return eventually(answering)
@@ -37,12 +31,14 @@ def test_counts_add_up_over_workers_and_outlive_one(tmp_path, capfd):
     def counted(name="sitecast_requests_total", **labels):
         return total(samples(client.get("/metrics", headers=AFRESH)), name, **labels)
 
-    with serving(environment(settings, now=iso(NOW), log_requests="all"), "--workers", "2") as client:
+    with serving_with_log(env, tmp_path / "log", "--workers", "2") as client:
         workers = read_until_answered_by(2)
         eventually(lambda: all(counted(route="/forecast/{site}") == sent for _ in range(20)))
 
         job = client.post("/retrain", json={"sites": ["mast"]}, headers=AFRESH).json()["id"]
-        eventually(lambda: logged(job_id=job) and counted("sitecast_jobs_total", kind="retrain", outcome="succeeded"))
+        eventually(
+            lambda: client.logged(job_id=job) and counted("sitecast_jobs_total", kind="retrain", outcome="succeeded")
+        )
 
         killed = psutil.Process(workers.pop())
         killed.kill()

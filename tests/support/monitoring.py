@@ -1,8 +1,12 @@
-"""Reading the metrics, and filling a store with the forecasts of past days."""
+"""Reading the metrics and the log, and filling a store with the forecasts of past days."""
+
+import json
+from contextlib import contextmanager
 
 from prometheus_client.parser import text_string_to_metric_families
 
 from app.service.issuing import issue_if_due
+from tests.support.processes import SITECAST, answering, free_port
 
 
 def samples(response):
@@ -20,3 +24,18 @@ def issue_at(service, site_id, moments):
     for moment in moments:
         service.clock.set(int(moment))
         issue_if_due(service, site_id)
+
+
+@contextmanager
+def serving_with_log(env, path, *options):
+    """As `serving`. `client.logged(**fields)` gives the log's lines so far that have these fields."""
+
+    def logged(**fields):
+        lines = map(json.loads, path.read_text().split("\n")[:-1])
+        return [line for line in lines if fields.items() <= line.items()]
+
+    port = free_port()
+    command = [SITECAST, "serve", "--port", str(port), *options]
+    with path.open("a") as log, answering(command, port, env=env, stderr=log) as client:
+        client.logged = logged
+        yield client

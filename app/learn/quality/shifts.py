@@ -17,9 +17,9 @@ from app.weather.times import DAY, HOUR
 
 DAYS_READ = 45
 DAYS_WATCHED = 14  # a shift is looked for this far back, and once found is measured again for as long
-_SURE = {"temperature": 4.5, "dew_point": 6.0}  # standard errors; the weather moves a dew point's bias more
+_SURE = {"temperature": 4.0, "dew_point": 6.0}  # standard errors; the weather moves a dew point's bias more
 _FEWEST_DAYS_BEFORE, _FEWEST_DAYS_AFTER = 14, 2
-_LEAST_C, _LEAST_OF_EITHER_C = 1.2, 1.0
+_LEAST_C = 1.25  # by each kind of evidence
 _REVISED_BY_C, _FADED_C = 0.25, 0.75
 _SHARED_HOURS = 120
 _PERSISTENCE = 2  # days of weather that make one piece of evidence
@@ -59,7 +59,7 @@ class _Record:
             variances.append(usual.var() + 0.01)
         weights = 1 / np.array(variances)
         size = float(np.average(sizes, weights=weights))
-        is_borne_out = all(each * np.sign(size) > _LEAST_OF_EITHER_C for each in sizes)
+        is_borne_out = all(each * np.sign(size) > _LEAST_C for each in sizes)
         return _Step(size, abs(size) * float(weights.sum()) ** 0.5, is_borne_out)
 
     def day_of(self, start: int) -> int:
@@ -73,7 +73,7 @@ def as_delivered(history: History) -> History:
 
 def changes(view: AsOfView, now: int, in_force: Sequence[Declaration], ever: Sequence[Declaration]) -> Iterator[Change]:
     """`view` allows for the shifts `in_force` already. One of `ever` that was withdrawn is not declared again."""
-    days = (now // DAY - np.arange(DAYS_READ, 0, -1)) * DAY
+    days = (now // DAY - np.arange(DAYS_READ)[::-1]) * DAY
     for name, sure in _SURE.items():
         if name not in view.columns or name not in view.observed_variables:
             continue
@@ -91,7 +91,6 @@ def changes(view: AsOfView, now: int, in_force: Sequence[Declaration], ever: Seq
                 if record.init_time[day] > record.init_time[day - 1]
                 and (step := record.step(day, first))
                 and step.is_borne_out
-                and abs(step.size) > _LEAST_C
             ]
             if found and max(found)[0] > sure:
                 _, day, size = max(found)
@@ -108,11 +107,15 @@ def _measured_again(shift: Declaration, remaining: _Step | None) -> Iterator[Cha
 
 
 def _records(view: AsOfView, name: str, days: Ints, now: int) -> list[_Record]:
-    hours = days[:, None] + np.arange(1, 25) * HOUR
+    """The error is that of the 24 hours up to each of the days, where the leads are shortest and the noise is least."""
+    hours = days[:, None] + np.arange(-23, 1) * HOUR
     observed = truth(view, name, hours.ravel(), now).reshape(hours.shape)
     today, yesterday = (view.modelled([name], at, days // HOUR - 23, _SHARED_HOURS)[:, 0] for at in (days, days - DAY))
-    error = known_mean(today[..., 24:48] - observed, axis=2)
-    jump = known_mean(np.where(today == yesterday, np.nan, today - yesterday), axis=2)  # equal where no new run reaches
+    error = known_mean(today[..., :24] - observed, axis=2)
+    change = np.where(today == yesterday, np.nan, today - yesterday)  # they are equal where no new run reaches
+    # Far ahead, runs differ more by chance.
+    weights = np.where(np.isnan(change), np.nan, 1 / (known_mean(change**2, axis=1)[:, None] + 0.05))
+    jump = known_mean(change * weights, axis=2) / known_mean(weights, axis=2)
     return [_Record(*each) for each in zip(view.newest_init(days), error, jump, strict=True)]
 
 
