@@ -27,9 +27,10 @@ class LatestIssues:
 
     def __init__(self) -> None:
         self._known: dict[str, int | None] = {}
+        self._sum = self._newest = 0
 
     def read(self, connection: Connection) -> dict[str, int | None]:
-        since = max(filter(None, self._known.values()), default=0) - _OVERLAP_SECONDS
+        since = self._newest - _OVERLAP_SECONDS
         recent = select(table.c.id, table.c.issued_at, null()).where(_LIVE, table.c.issued_at >= since)
         totals = select(null(), func.sum(table.c.issued_at), func.count()).where(_LIVE)
         expected = None
@@ -37,7 +38,11 @@ class LatestIssues:
             if site_id is None:
                 expected = count, int(issued_at or 0)
             else:
-                self._known[site_id] = int(issued_at)
-        if expected != (len(self._known), sum(filter(None, self._known.values()))):
+                moment = int(issued_at)  # the sum has made the column a decimal
+                self._sum += moment - (self._known.get(site_id) or 0)
+                self._known[site_id], self._newest = moment, max(moment, self._newest)
+        if expected != (len(self._known), self._sum):
             self._known = sites.latest_issues(connection)
+            moments = [each or 0 for each in self._known.values()]
+            self._sum, self._newest = sum(moments), max(moments, default=0)
         return dict(self._known)

@@ -56,3 +56,10 @@ def test_a_later_start_moves_every_process_on(service, real):
     with replaying(service, NOW) as first, replaying(service, NOW + DAY) as second:
         assert second.now() == NOW + DAY
         eventually(lambda: first.now() == NOW + DAY)
+
+
+def test_a_fast_replay_is_shared_with_joiners_and_tasks(service, real):
+    with closing(ReplayClock(service.database, NOW, speed=3600)) as first:
+        real.seconds += 2
+        with closing(ReplayClock(service.database, NOW, speed=3600)) as second:
+            assert first.now() == second.now() == second.portable().now() == NOW + 7200

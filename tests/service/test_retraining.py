@@ -120,3 +120,16 @@ def test_each_site_is_due_at_least_weekly_and_a_fleet_is_spread_over_the_period(
     assert NOW < due.min() <= due.max() <= NOW + 7 * DAY
     assert np.histogram(due, bins=7, range=(NOW, NOW + RETRAIN_EVERY))[0].min() > 60
     assert next_retrain("site-0", due[0]) == due[0] + RETRAIN_EVERY
+
+
+@pytest.mark.parametrize("meanwhile", ["rollback", "training"])
+def test_slow_training_does_not_undo_what_was_put_in_service_meanwhile(valley, pool, meanwhile):
+    old, _ = train(valley, pool, VALLEY).model, train(valley, pool, VALLEY)
+
+    def interfere(activity, done, total):
+        if done == 0:
+            valley.clock.advance(1)
+            managing.promote(valley, old) if meanwhile == "rollback" else train(valley, pool, VALLEY)
+
+    slow = train(valley, pool, VALLEY, progress=interfere)
+    assert (slow.verdict, statuses(valley, VALLEY)[slow.model]) == ("held", "held")
