@@ -1,19 +1,23 @@
 FROM python:3.11-slim AS build
-RUN python -m venv /opt/sitecast
+RUN pip install --no-cache-dir uv==0.14.0
+# The user who runs it cannot write bytecode, and would compile every import at every start.
+ENV UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1
 WORKDIR /source
 COPY pyproject.toml constraints.txt README.md ./
 COPY app app
 COPY migrations migrations
 # For GRIB and NetCDF files and the heat networks, build with --build-arg EXTRAS=[gridded,heat].
 ARG EXTRAS=""
-RUN /opt/sitecast/bin/pip install --no-cache-dir --constraint constraints.txt ".${EXTRAS}" \
+RUN python -m venv --without-pip /opt/sitecast \
+    && uv pip install --python /opt/sitecast --constraints constraints.txt ".${EXTRAS}" \
     && find /opt/sitecast/lib/*/site-packages/pandas /opt/sitecast/lib/*/site-packages/scipy \
-        -type d -name tests -prune -exec rm -r {} +
+        /opt/sitecast/lib/*/site-packages/sklearn /opt/sitecast/lib/*/site-packages/pyarrow \
+        /opt/sitecast/lib/*/site-packages/matplotlib -type d \( -name tests -o -name include \) -prune -exec rm -r {} +
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --no-create-home sitecast && install -d -o sitecast -g sitecast /data
 COPY --from=build /opt/sitecast /opt/sitecast
-ENV PATH=/opt/sitecast/bin:$PATH PYTHONUNBUFFERED=1
+ENV PATH=/opt/sitecast/bin:$PATH PYTHONUNBUFFERED=1 MPLCONFIGDIR=/data/.matplotlib
 USER 10001
 # The default SQLite file and models_store/ lie in the working folder.
 WORKDIR /data

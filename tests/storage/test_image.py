@@ -21,7 +21,11 @@ IS_ROOT = os.geteuid() == 0
 
 
 def program(name):
-    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+    return (
+        shutil.which(name)
+        or shutil.which(name, path=Path(sys.executable).parent)
+        or pytest.skip(f"{name} is not installed")
+    )
 
 
 def test_the_dockerfile_passes_hadolint():

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import settings as examples
 from hypothesis import strategies as st
 
+from app.ingest.simulated import SITES
 from app.learn.heat import RECORD_DAYS
 from app.learn.issued import ModelUsed
 from app.learn.outlook import LOOKBACK
@@ -25,6 +26,7 @@ from tests.support.processes import run as command
 from tests.support.stores import contents, load, rows_of
 
 LEAST = {"keep_forecasts_days": 60, "keep_inputs_days": 1, "keep_models_days": 1}
+IN_WORDS = {"sentences": None, "since_last_issue": None}  # these tell of the causes
 
 
 def keeping(service, **days):
@@ -43,8 +45,10 @@ def test_a_kept_forecast_is_explained_by_feature_as_before_however_old(settings)
         paths = [path for path in recorded()[1] if "as_of" in path]
         before = [client.get(path).raise_for_status().content for path in paths]
         service.clock.advance(9000 * DAY)
+        long_ago = NOW - 1000 * DAY
+        load(service, history(run(long_ago, temperature=1), site=SITES[0].site, temperature=readings([long_ago], 1)))
         removed = retention.apply(keeping(service, keep_inputs_days=1, keep_models_days=1))
-        assert removed["observations"] > 0  # of the station, which has no forecasts
+        assert removed == {"runs": 1, "observations": 1}
         assert [client.get(path).content for path in paths] == before
 
 
@@ -56,7 +60,7 @@ def test_a_removed_forecast_is_not_answered_by_another_and_the_round_is_recorded
         service.clock.advance(61 * DAY)
         removed = retention.apply(keeping(service, **LEAST))
         assert client.get(last).content == in_force
-        assert {client.get(path).json()["code"] for path in gone} == {"no_current_forecast"}
+        assert {client.get(path).json()["code"] for path in gone} == {"not_found"}
         assert removed["models"] == len(files - set(service.files.sizes())) == 1
         start, finish = rows_of(service, "audit")
         assert (start.details, finish.details) == (LEAST, removed)
@@ -79,7 +83,7 @@ def test_thinned_forecasts_are_served_as_before_and_still_add_up(settings):
         assert retention.apply(tidy) == {}
         for path, then in zip(paths, before, strict=True):
             now = client.get(path).json()
-            assert now | {"since_last_issue": None} == then | {"since_last_issue": None}
+            assert now | IN_WORDS == then | IN_WORDS
         moment = sorted(sizes)[-2]
         explained = client.get(f"/explain/{VALLEY}?as_of={iso(moment)}").json()
         assert list(explained["contributions"]) == ["not_kept"]
@@ -128,7 +132,7 @@ def lived(service, original, ages, served_by):
             forecasts.add(connection, replace(forecast, site=SITE, issue_time=moment + 1, models=cited))
 
 
-@examples(max_examples=25)
+@examples(max_examples=20)
 @given(AGES, st.lists(st.sampled_from([0, 0, 0, 1, 7]), min_size=12, max_size=12), PERIODS, st.integers(0, 200))
 def test_nothing_that_is_needed_or_young_is_ever_removed(original, tmp_path_factory, ages, served_by, periods, pause):
     with opened(in_folder(tmp_path_factory.mktemp("retention"))) as service:

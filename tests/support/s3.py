@@ -3,14 +3,16 @@
 import json
 import shutil
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import httpx
 import pytest
+from obstore.exceptions import BaseError
+from obstore.store import S3Store
 
 from tests.support.processes import eventually, free_port
 
-KEY_ID, SECRET = "test-key-id", "test-secret-key"
+KEY_ID, SECRET, REGION = "test-key-id", "test-secret-key", "us-east-1"
 _PARTS = ("master", "volume", "filer", "s3")
 
 
@@ -18,13 +20,27 @@ def client_settings(port):
     """With an endpoint, a region and keys given, a client has no reason to ask any other address."""
     return {
         "AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}",
-        "AWS_REGION": "us-east-1",
+        "AWS_REGION": REGION,
         "AWS_ACCESS_KEY_ID": KEY_ID,
         "AWS_SECRET_ACCESS_KEY": SECRET,
         "AWS_EC2_METADATA_DISABLED": "true",
         "AWS_METADATA_ENDPOINT": f"http://127.0.0.1:{port}",
         "NO_PROXY": "127.0.0.1",
     }
+
+
+def _takes_a_write(port, bucket):
+    """It answers some seconds before it can store."""
+    given = {
+        "endpoint": f"http://127.0.0.1:{port}",
+        "region": REGION,
+        "access_key_id": KEY_ID,
+        "secret_access_key": SECRET,
+    }
+    options = {"client_options": {"allow_http": True, "timeout": "2s"}, "retry_config": {"max_retries": 0}}
+    with suppress(BaseError):
+        return S3Store(bucket, config=given, **options).put("ready", b"yes")
+    return None
 
 
 @contextmanager
@@ -48,7 +64,7 @@ def running_s3(folder, bucket):
             first_file = f"http://127.0.0.1:{ports['filer.port']}/buckets/{bucket}/readme"
             eventually(lambda: process.poll() is not None or client.put(first_file, content=b"test").is_success)
             assert process.poll() is None, (folder / "log").read_text()
-            eventually(lambda: client.get(f"http://127.0.0.1:{ports['s3.port']}/status").is_success)
+            eventually(lambda: _takes_a_write(ports["s3.port"], bucket))
             yield ports["s3.port"]
         finally:
             process.kill()
