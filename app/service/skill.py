@@ -29,13 +29,14 @@ _SAMPLE_EVERY = 7 * HOUR  # issues an hour apart say much the same, and this goe
 _THRESHOLD_KEPT = 30 * DAY
 
 
-def refresh(service: Service, stopping: threading.Event | None = None) -> None:
-    """Score the sites that are due. One site's failure does not stop the others."""
+def refresh(service: Service, stopping: threading.Event | None = None) -> str | None:
+    """Score the sites that are due. One site's failure does not stop the others, and is returned as the job's error."""
+    failed = []
     with service.database.reading() as connection:
         states, scored = sites.everyone(connection), skill.scored(connection)
     for site_id, state in states.items():
         if stopping and stopping.is_set():
-            return
+            break
         last = scored.get(site_id)
         if last and service.clock.now() < next_retrain(site_id, last.scored_at, every=DAY):
             continue
@@ -45,8 +46,10 @@ def refresh(service: Service, stopping: threading.Event | None = None) -> None:
             continue  # deleted meanwhile
         except StoreUnavailable:
             raise
-        except Exception:
+        except Exception as error:
             log.exception("Scoring site %r failed", site_id, extra={"site": site_id})
+            failed.append(f"{site_id}: {error!r}")
+    return f"Scoring failed at {len(failed)} of the sites, first at {failed[0]}" if failed else None
 
 
 def _score(service: Service, state: SiteState, last: Score | None) -> None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sqlalchemy import delete
+from sqlalchemy import delete, update
 
 from app.service import skill
 from app.service.fleet import read_fleet
@@ -12,6 +12,7 @@ from app.service.heat import read_heat
 from app.service.verification import verify
 from app.store import forecasts
 from app.store import skill as stored
+from app.store.tables.inputs import runs
 from app.store.tables.skill import digests, scores
 from app.weather.times import DAY, HOUR, iso
 from tests.support.histories import MIDNIGHT, NOW, SITE, days_before, history, noise, run, simulated
@@ -117,3 +118,11 @@ def test_a_store_without_digests_shows_the_same_fleet(service):
     assert read_fleet(service) == expected
     skill.refresh(service)
     assert len(rows_of(service, "digests")) == 1
+
+
+def test_a_site_that_cannot_be_scored_is_named_and_spares_the_others(service):
+    load_and_issue(service, *(history(run(temperature=10), site=replace(SITE, id=each)) for each in "ab"))
+    with service.database.writing() as connection:
+        connection.execute(update(runs).where(runs.c.site == "a").values(packed=b"damaged"))
+    assert "failed at 1 of the sites, first at a" in skill.refresh(service)
+    assert [row.site for row in rows_of(service, "scores")] == ["b"]
