@@ -23,6 +23,8 @@ export const colour = (name) => getComputedStyle(document.documentElement).getPr
 /** Plotly reads tags and entities in any label. */
 export const plain = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
+export const titled = (text) => ({ title: { text: plain(text), standoff: 12, font: { size: 12 } } });
+
 function styled({ xaxis, yaxis, ...layout }) {
   const font = { family: getComputedStyle(document.body).fontFamily, size: 12, color: colour("muted") };
   const line = colour("line");

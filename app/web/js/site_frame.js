@@ -30,7 +30,7 @@ export const ofOneSite = (view) => async (signal) => {
 
   const options = listed.map((each) => [each.site, nameOf(each)]);
   const choose = (site) => go({ site, issue: null, hour: null, job: null });
-  const tools = el("div.row", menu("site", "Site", options, id, choose));
+  const tools = el("div.row.tools", menu("site", "Site", options, id, choose));
   const clock = clockIn(zoneOf(site));
   const content = await view({ site, now, clock, signal, tools }).catch((error) => el("div.card", failure(error)));
   const about = el("p", `${id} · Times in ${zoneOf(site)}`);
@@ -45,5 +45,3 @@ export function chooseVariable(names, { site, tools }) {
   tools.append(menu("variable", "Variable", options, variable, (variable) => go({ variable })));
   return variable;
 }
-
-export const variablesOf = (forecast) => Object.keys({ ...forecast.variables, ...forecast.daily?.variables });

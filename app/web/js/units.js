@@ -9,7 +9,7 @@ const IMPERIAL = {
   mm: { unit: "in", factor: 1 / 25.4 },
   hPa: { unit: "inHg", factor: 1 / 33.8639 },
 };
-const SYMBOLS = { degC: "°C", degF: "°F", "W/m2": "W/m²", degrees: "°" };
+const SYMBOLS = { degC: "°C", degF: "°F", "W/m2": "W/m²", degrees: "°", "degC day": "°C days", "degF day": "°F days" };
 const DECIMALS = { "%": 0, "W/m2": 0, degrees: 0, in: 2, inHg: 2 };
 
 export const system = () => (here().units === "imperial" ? "imperial" : "metric");

@@ -1,16 +1,15 @@
 // The SHAP plots. Features are named after users' columns and sources, so their names are escaped.
 
-import { chart, colour, legend, plain } from "../chart.js";
+import { chart, colour, legend, plain, titled } from "../chart.js";
 import { el } from "../dom.js";
 import { empty } from "../states.js";
 import { named } from "../words.js";
 
 const MOST_ROWS = 12;
-const titled = (text) => ({ title: { text: plain(text), standoff: 10 } });
 
 /** Rows by position, since two long names may be the same once shortened. */
 function rows(names, width) {
-  const most = Math.max(Math.floor(width / 16), 16);
+  const most = Math.max(Math.floor(width / 14), 16);
   const short = (name) => (name.length > most ? `${name.slice(0, most / 2)}…${name.slice(1 - most / 2)}` : name);
   return { tickvals: [...names.keys()], ticktext: names.map(short).map(plain), range: [names.length - 0.4, -0.6], showgrid: false };
 }

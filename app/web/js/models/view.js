@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { el } from "../dom.js";
-import { linkTo } from "../link.js";
+import { membersCard } from "../members.js";
 import { chooseVariable } from "../site_frame.js";
 import { empty } from "../states.js";
 import { insightCard } from "./insight.js";
@@ -11,10 +11,7 @@ import { versionsCard } from "./versions.js";
 
 export async function modelsView(page) {
   const { site } = page;
-  if (site.is_zone) {
-    const members = el("a", { href: linkTo("fleet") }, "See the fleet");
-    return el("div.card", empty("A zone has no models of its own", "Its forecast is the weighted mean of its sites' forecasts.", members));
-  }
+  if (site.is_zone) return membersCard(site, page.now, "models", "A zone has no models of its own. Choose one of its sites.");
   const all = await get("models", { site: site.site });
   const names = [...new Set(all.map((version) => version.variable))].sort();
   const variable = names.length > 0 && chooseVariable(names, page);

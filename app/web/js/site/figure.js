@@ -20,7 +20,7 @@ export function figureOf(series, selected, clock, width) {
   const upright = (x0, x1, style) => ({ xref: "x", yref: "paper", x0, x1, y0: 0, y1: 1, layer: "below", ...style });
   const { midnights, ...ticks } = daily ? dayTicks(series, width) : hourTicks(range, clock, width);
   const data = [
-    !circular && band(times, p10, p90),
+    !circular && { name: "range", ...band(times, p10, p90) },
     { name: "raw", ...line(raw, "raw", { width: 1.6, dash: "5px,4px" }) },
     { name: "forecast", ...line(value, "accent", { width: 2.4 }) },
     { name: "observed", ...dots([...observed.keys()], [...observed.values()], { color: colour("ink"), size: width < 600 ? 4 : 5.5 }) },

@@ -24,11 +24,11 @@ async function outlook(site) {
       el("small", clock.weekday(time)),
       el("div.figure", chance(heat.probability[index])),
       meter(heat.probability[index], "hot"),
-      el("small", heat.value[index] == null ? "Out of reach" : `Max ${degrees(heat.value[index])}`),
+      el("small", heat.value[index] == null ? "Not yet forecast" : `Max ${degrees(heat.value[index])}`),
     );
   const record = heat.warnings.includes("short_record") ? "a record shorter than a year" : "its record";
   return [
     el("div.days", heat.valid_time.map(day)),
-    el("small", `The chance of reaching ${degrees(heat.threshold)}, as the site has on 5% of the days in ${record}.`),
+    el("small", `The chance of reaching ${degrees(heat.threshold)}, which the site has reached on 5% of the days in ${record}.`),
   ];
 }

@@ -16,6 +16,8 @@ export async function issuesAround(site, issued) {
   return [...later, issued, ...earlier];
 }
 
+export const backToLatest = () => el("button.link", { id: "latest", onclick: () => go({ issue: null }) }, "Show the latest");
+
 export function issueStepper(listed, current, clock) {
   const index = listed.indexOf(current);
   // The newest is left out of the link, so that the page goes on following new issues.

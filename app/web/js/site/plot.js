@@ -25,13 +25,15 @@ export function forecastPlot({ clock }, series, pick) {
   const key = legend(
     series.observed.size > 0 && ["Observed", "ink", "dot"],
     ["Forecast", "accent"],
-    series.corrected && ["Raw models", "raw", "dashed"],
+    series.raw.some((each, step) => each !== series.value[step]) && ["Raw models", "raw", "dashed"],
     series.p10.some((each) => each != null) && !series.circular && ["80% range", "accent-wash", "area"],
     series.reasons.some((each) => each?.length) && ["Flagged as unreliable", "flag", "dot"],
   );
-  const hint = el("small.wide-only", `Click ${daily ? "a day" : "an hour"}, or use the arrow keys`);
+  const hint = el("small.wide-only", `Click ${daily ? "a day" : "an hour"} to see why, or use the arrow keys`);
   return {
-    content: [slider, el("div.row.apart", key, hint)],
+    slider,
+    key,
+    hint,
     select(step) {
       selected = step;
       slider.setAttribute("aria-valuenow", step);

@@ -13,11 +13,13 @@ export async function readSeries({ site, now, clock }, forecast, variable, days,
   const cut = (name) => whole[name]?.slice(0, length) ?? times.map(() => null);
   const start = times[0] - (daily ? 3 * DAY : DAY);
   const span = { start: iso(start), end: iso(Math.min(times.at(-1) + HOUR, ms(now))) };
-  const corrected = Boolean(whole.p10 && whole.raw);
+  const corrected = whole.method !== "derived" && whole.p10.some((each) => each != null);
 
-  const [observations, explanation] = await Promise.all([
-    get(path`observations/${site.site}`, { ...span, units: query.units }),
-    corrected && get(path`explain/${site.site}`, { variable, units: query.units, as_of: query.as_of, timezone: zoneOf(site) }),
+  const lacking = {}; // the forecast is worth showing without these
+  const without = (part) => (error) => void (lacking[part] = error.message);
+  const [observations = [], explanation] = await Promise.all([
+    get(path`observations/${site.site}`, { ...span, units: query.units }).catch(without("observations")),
+    corrected && get(path`explain/${site.site}`, { ...query, as_of: query.as_of ?? forecast.issue_time, variable, timezone: zoneOf(site) }).catch(without("explanation")),
   ]);
   const readings = observations.filter((each) => each.variable === variable);
   const circular = whole.unit === "degrees";
@@ -26,14 +28,14 @@ export async function readSeries({ site, now, clock }, forecast, variable, days,
     ...Object.fromEntries(["value", "raw", "p10", "p90", "reasons"].map((name) => [name, cut(name)])),
     variable,
     daily,
-    days,
     circular,
     corrected,
     times,
     start,
     explanation,
+    lacking,
     issued: ms(forecast.issue_time),
-    reachesBeyondTwoDays: steps.valid_time.length > 48,
+    reachesBeyondTwoDays: !daily && steps.valid_time.length > 48,
     measure: measure(whole.unit),
     observed: new Map(readings.filter((each) => !each.mark).map((each) => [ms(each.valid_time), each.value])),
     label: daily ? dayLabel(site) : clock.moment,

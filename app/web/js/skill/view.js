@@ -4,6 +4,7 @@ import { get, path } from "../api.js";
 import { toggle } from "../controls.js";
 import { el } from "../dom.js";
 import { chosen, go, here } from "../link.js";
+import { membersCard } from "../members.js";
 import { count, counted, percent, signed } from "../numbers.js";
 import { card, tiles } from "../parts.js";
 import { chooseVariable } from "../site_frame.js";
@@ -13,9 +14,11 @@ import { preferred } from "../units.js";
 import { errorSplit, gainChart, rmseChart } from "./charts.js";
 import { intervalOf, rivalsTable, scoresTable } from "./tables.js";
 
+const LEAD = "Lead day (0 is the first 24 hours)";
 const PERIODS = { 7: "7 days", 30: "30 days", 90: "90 days", 365: "Year" };
 
 export async function skillView(page) {
+  if (page.site.is_zone) return membersCard(page.site, page.now, "skill", "A zone is scored site by site. Choose one.");
   const days = chosen(PERIODS, here().period, "30");
   const { variables, cutoff } = await get(path`verification/${page.site.site}`, { start: iso(ms(page.now) - days * DAY) });
   const names = Object.keys(variables);
@@ -29,18 +32,20 @@ export async function skillView(page) {
   const { overall, by, unit, at_cutoff: atCutoff } = variables[variable];
   const measure = preferred(unit);
   const inUnit = `RMSE in ${measure.symbol}; lower is better`;
-  const cards = [
-    card({ title: "Error by lead", note: inUnit }, rmseChart(by.lead_day, "Lead day", measure)),
-    card({ title: "Gain by lead", note: "The fall in RMSE from the raw models" }, gainChart(by.lead_day, "Lead day")),
-    card({ title: "Error by time of day", note: inUnit }, rmseChart(by.hour ?? {}, "Hour at the site", measure)),
-    Object.keys(by.month ?? {}).length > 1 && card({ title: "Error by month", note: inUnit }, rmseChart(by.month, "Month", measure)),
-  ];
-  if (Object.keys(by.hour ?? {}).length < 2) cards.splice(2, 1);
+  const errorBy = (name, groups = {}, axis) =>
+    Object.keys(groups).length > 1 && card({ title: `Error by ${name}`, note: inUnit }, rmseChart(groups, axis, measure));
   const split = errorSplit(overall[0], measure);
   return [
     headline(overall[0], measure),
     atCutoff && card({ title: "Against your vendor", note: `Each day at ${cutoff} on the site's clock` }, rivalsTable(atCutoff.overall, measure)),
-    el("div.columns", cards, split && card({ title: "What the error is made of", note: `Mean squared error in (${measure.symbol})²` }, split)),
+    el(
+      "div.wrap",
+      errorBy("lead", by.lead_day, LEAD),
+      card({ title: "Gain by lead", note: "The fall in RMSE from the raw models" }, gainChart(by.lead_day, LEAD)),
+      split && card({ title: "What the error is made of", note: `Mean squared error in (${measure.symbol})²` }, split),
+      errorBy("time of day", by.hour, "Hour at the site"),
+      errorBy("month", by.month, "Month"),
+    ),
     el(
       "div.columns",
       card({ title: "Against each source", note: "On the cases that both have" }, rivalsTable(overall, measure)),
