@@ -100,11 +100,8 @@ def _chosen(service: Service, plan: HindcastPlan) -> tuple[list[SiteState], dict
         for zone in chosen_zones:
             for member in zone.members:
                 clocks[member].add(zone.site.timezone)
-        return (
-            [state for site_id, state in sites.everyone(connection).items() if site_id in clocks],
-            clocks,
-            chosen_zones,
-        )
+        places = [state for site_id, state in sites.everyone(connection).items() if site_id in clocks]
+    return places, clocks, chosen_zones
 
 
 def _of_site(site_id: str, futures: Sequence[Future[Share]], errors: KeptErrors) -> Iterator[Forecast]:
