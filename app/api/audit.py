@@ -35,5 +35,6 @@ class AuditEntry(BaseModel):
 @router.get("/audit")
 def read_audit(query: Annotated[AuditQuery, Query()], service: Opened) -> list[AuditEntry]:
     """Promotions, rollbacks, deletions and changes of keys, newest first."""
-    search = Search(**vars(query) | {"start": seconds(query.start), "end": seconds(query.end)})
+    start, end = seconds(query.start), seconds(query.end)
+    search = Search(query.limit, query.site, query.actor, query.action, start, end, query.before)
     return [AuditEntry.model_validate(vars(entry)) for entry in auditing.entries(service, search)]

@@ -19,7 +19,7 @@ from app.weather.variables import describe
 
 _SVG = "image/svg+xml"
 router = APIRouter(
-    prefix="/explain/{site}", tags=["explanations"], responses={200: {"content": {_SVG: {}}}, **documented(404)}
+    prefix="/explain/{site}", tags=["explanations"], responses={200: {"content": {_SVG: {}}}, **documented(404, 409)}
 )
 
 

@@ -70,7 +70,7 @@ def _effects(found: dict[str, Any]) -> None:
 
     def fifths(effect: dict[str, Any]) -> list[str]:
         value, part = np.array(effect["value"], dtype=float), np.array(effect["shap"], dtype=float)
-        known = part[np.argsort(value)[: np.isfinite(value).sum()]]
+        known = part[np.argsort(value)[: np.isfinite(value).sum() or None]]  # a constant has no values
         return [f"{each.mean():+.2f}" if len(each) else "" for each in np.array_split(known, 5)]
 
     rows = ((effect["feature"], *fifths(effect)) for effect in found["effects"][:_MOST_ROWS])

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli.options import AsJson, Variables, names_in
-from app.cli.running import opened_service, plain, show_fields, show_json, show_table
+from app.cli.running import opened_service, plain, show_fields, show_json
 
 if TYPE_CHECKING:
     from app.store.jobs import Job
@@ -55,6 +55,7 @@ def job(
 
 def _show_job(stored: "Job", *, as_json: bool) -> None:
     from app.api import training
+    from app.cli.hindcast import show_hindcasted
     from app.cli.output import show_verdicts
     from app.service.registering import Result
 
@@ -68,7 +69,7 @@ def _show_job(stored: "Job", *, as_json: bool) -> None:
         if verdicts := [each for each in found.results if isinstance(each, Result)]:
             show_verdicts(verdicts)
         else:
-            show_table(list(vars(found.results[0])), (list(vars(each).values()) for each in found.results))
+            show_hindcasted(stored.results)
     return None
 
 

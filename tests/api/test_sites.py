@@ -17,7 +17,7 @@ def test_a_bad_site_is_refused_by_its_field(service, client):
         assert_problem(client.put("/sites/budva", json=FIELDS | {field: value}), 422, "invalid_input", field)
     assert_problem(client.put("/sites/=1,2", json=FIELDS), 422, "invalid_input", "letters")
     assert_problem(client.put("/sites/budva"), 422, "invalid_input", "JSON object")
-    assert [name for name, rows in contents(service).items() if rows] == ["audit"]
+    assert not any(contents(service).values())
 
 
 def test_a_deleted_site_is_gone_until_it_is_added_again(client, mast):

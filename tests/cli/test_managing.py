@@ -3,6 +3,7 @@
 import getpass
 import json
 import shlex
+from dataclasses import asdict
 
 import pytest
 from typer.testing import CliRunner
@@ -10,8 +11,11 @@ from typer.testing import CliRunner
 from app.cli.main import cli
 from app.errors import Conflict, InvalidInput, NotFound
 from app.service import context
+from app.service.registering import Result
+from app.store import jobs
+from app.store.tables import metadata
 from app.weather.times import DAY
-from tests.support.histories import history, run, simulated
+from tests.support.histories import NOW, history, run, simulated
 from tests.support.http import client_of
 from tests.support.stores import load, load_and_issue, rows_of, train
 
@@ -104,6 +108,10 @@ def test_a_job_is_queued_and_shown(service, sitecast, client):
     assert (job["status"], job["actor"]) == ("queued", USER)
     assert job == sitecast("job", job["id"], "--json") == client.get(f"/jobs/{job['id']}").json()
     assert "queued" in sitecast("job", job["id"])
+    with service.database.writing() as connection:
+        jobs.add_results(connection, job["id"], [asdict(Result("mast", "temperature", "rejected", "It is no better."))])
+        connection.execute(metadata.tables["jobs"].update().values(status="succeeded", finished_at=NOW))
+    assert "It is no better." in sitecast("job", job["id"], "--wait")
     with pytest.raises(NotFound):
         sitecast("job", "nothing")
     assert sitecast("method", "mast", "kalman", "--json") == client.get("/sites/mast/methods").json()
