@@ -23,12 +23,9 @@ from benchmarks.replays import Issue, replay
 PLANS = {
     "france": Plan(["temperature"], retrain_every=28 * DAY),
     "budva": Plan(["temperature", "dew_point"], retrain_every=28 * DAY),
-    "virginia": Plan(["temperature", "wind_speed"], retrain_every=28 * DAY),
     "seoul": Plan(["temperature_max"], retrain_every=28 * DAY),
-    "northwest": Plan(["temperature"]),
 }
-HOURLY = ("france", "budva", "virginia")
-MOST_SITES = 100  # the best observed
+HOURLY = ("france", "budva")
 WARM_UP = 0.1  # of the issue times
 FRANCE = ("paris", "lille", "bordeaux", "toulouse", "strasbourg", "rennes", "nice")
 FURTHER_ZONES = {
@@ -41,9 +38,7 @@ FURTHER_ZONES = {
 
 
 def replayed(folder: Path) -> dict[str, dict[int, Issue]]:
-    plan, histories = PLANS[folder.name], read_files([folder]).histories({})
-    histories.sort(key=lambda each: -len(each.observations[plan.variables[0]].value))
-    return replay(histories[:MOST_SITES], plan)
+    return replay(read_files([folder]).histories({}), PLANS[folder.name])
 
 
 def periods(prediction: Prediction, timezone: str) -> dict[str, np.ndarray]:

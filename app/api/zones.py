@@ -1,7 +1,7 @@
 """Zones: named sets of sites with dated weights. Their forecasts are read like a site's."""
 
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
@@ -15,7 +15,7 @@ from app.service import zones
 
 router = APIRouter(tags=["zones"], responses=documented(404))
 
-_EXAMPLE = {
+_EXAMPLE: dict[str, Any] = {
     "name": "North",
     "timezone": "Europe/Paris",
     "weights": [
@@ -35,7 +35,7 @@ class Weights(BaseModel):
 
 
 class ZoneBody(BaseModel):
-    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [_EXAMPLE]})  # type: ignore[dict-item]
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [_EXAMPLE]})
 
     zone: str | None = None  # so that what GET returns can be sent back
     name: Name | None = Field(None, description="Defaults to the zone's id")

@@ -43,6 +43,7 @@ def set_zone(
 
     from app.api.common import seconds
     from app.api.zones import ZoneBody, put_zone, read_zone
+    from app.service.zones import catch_up
     from app.weather.times import iso
 
     if bool(weights) == bool(file):
@@ -57,7 +58,9 @@ def set_zone(
                 dated = {seconds(each.valid_from): each.sites for each in held.weights} | dated
         listed = [{"from": None if moment is None else iso(moment), "sites": sites} for moment, sites in dated.items()]
         body = checked(ZoneBody, name=name, timezone=timezone, weights=listed)
-        _show(put_zone(zone, body, service, Response()), as_json)
+        stored = put_zone(zone, body, service, Response())
+        catch_up(service, zone)
+    _show(stored, as_json)
 
 
 @zone_cli.command("list")

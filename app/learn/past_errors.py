@@ -6,7 +6,7 @@ import numpy as np
 
 from app.learn.cases import Cases
 from app.learn.persistence import SPANS, fit_persistence, span_of
-from app.weather.arrays import Floats, Ints, ratio
+from app.weather.arrays import Floats, Ints
 from app.weather.times import DAY, HOUR
 from app.weather.variables import describe
 
@@ -46,5 +46,5 @@ def past_errors(cases: Cases, miss: Floats) -> PastErrors:
 
 
 def _standardised(miss: Floats, span: Ints) -> Floats:
-    size = np.sqrt(ratio(np.bincount(span, miss**2), np.bincount(span).astype(np.float64)))
+    size = np.sqrt(np.bincount(span, miss**2) / np.maximum(np.bincount(span), 1))
     return np.clip(miss / np.maximum(size[span], 1e-6), -_CLIPPED_FROM, _CLIPPED_FROM)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
@@ -71,6 +72,14 @@ def purge_zone(service: Service, zone_id: str) -> None:
         if not IDENTIFIER.fullmatch(zone_id) or not sites.purge(connection, zone_id, is_zone=True):
             raise NotFound(f"There is no deleted zone {zone_id[:80]!r}. Check the id.")
         auditing.record(connection, service.clock.now(), "purge_zone", zone_id)
+
+
+def catch_up(service: Service, zone_id: str) -> None:
+    """For a command: do what a scheduler would for the zone's members, and then for the zone."""
+    for site_id in get_zone(service, zone_id).members:
+        with suppress(NotFound):  # it is deleted, and the zone warns of that
+            issue_if_due(service, site_id)
+    issue_waiting(service)
 
 
 def issue_waiting(service: Service) -> None:

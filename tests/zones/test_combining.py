@@ -98,6 +98,14 @@ def test_daily_extremes_are_matched_by_each_sites_own_date():
     assert highest.raw[0, 1:3] == pytest.approx(highest.valid_time[0, 1:3] // DAY % 10)
 
 
+def test_a_day_that_has_ended_at_one_member_is_over_and_no_member_is_missed():
+    runs = [run(MIDNIGHT - DAY, hours=144, temperature=mild)]
+    members = [member(place("west", *runs, timezone="America/Chicago")), member(place("east", *runs))]
+    forecast = combined(replace(zone(west=3, east=1), site=members[0].forecast.site), members, NOW)
+    assert np.isnan(values(forecast, "temperature_max")[:2]).tolist() == [True, False]
+    assert not forecast.warnings
+
+
 @pytest.mark.parametrize(
     ("third", "deleted", "cause"),
     [

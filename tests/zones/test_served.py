@@ -186,22 +186,22 @@ def test_a_zone_reads_the_errors_that_its_members_models_kept(service, pool):
 
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
-@pytest.mark.usefixtures("two_sites")
 def test_the_commands(service, tmp_path):
     def zone(*arguments):
         env = environment(service.settings, now="2025-07-15T00:31Z")
         return CliRunner().invoke(cli, ["zone", *map(str, arguments)], env=env, catch_exceptions=False)
 
+    load(service, place("a", temperature=10), place("b", temperature=20))
     table = tmp_path / "weights.csv"
     table.write_text("site,weight\na,3\nb,1\n")
     assert "75.0%" in zone("set", "north", "--file", table, "--name", "North").stdout
+    assert issues_of(service, "north")
     dated = json.loads(zone("set", "north", "a", "b=4", "--from", "2026-01-01T01:00+01:00", "--json").stdout)
     assert dated["name"] == "North"
     assert dated["weights"] == [
         {"from": None, "sites": {"a": 3, "b": 1}},
         {"from": "2026-01-01T00:00:00Z", "sites": {"a": 1, "b": 4}},
     ]
-    assert issues_of(service, "north")
     assert json.loads(zone("show", "north", "--json").stdout) == dated
     for arguments, phrase in [
         (["a=-1"], "Input should be greater"),

@@ -16,8 +16,9 @@ from app.weather.times import DAY
 
 _EARTH_RADIUS_KM = 6371
 # By span of lead. The first hours' errors are local; later ones come from misplaced weather systems.
-_SIDE_BY_SIDE = np.array([0.5, 0.55, 0.6, 0.7])
+_REGIONAL = np.array([0.45, 0.5, 0.55, 0.6])
 _REACH_KM = np.array([100, 150, 200, 400])
+_LOCAL, _LOCAL_REACH_KM = 0.3, 40  # neighbours also share their grid boxes and their clouds
 _FAR_APART = 0.05
 _DISTANCE_COUNTS_AS_DAYS = 10
 _MOST_LOCATED = 200  # members; a sample of them gives the mean over pairs well enough
@@ -66,9 +67,9 @@ def _by_distance(sizes: Floats, sites: Sequence[Site]) -> Floats:
     stride = -(-len(sites) // _MOST_LOCATED)
     sizes, points = sizes[:, ::stride], unit_vectors(sites[::stride])
     km = _EARTH_RADIUS_KM * np.arccos(np.clip(points @ points.T, -1, 1))
-    near = np.exp(-km / _REACH_KM[:, None, None]) * (1 - np.eye(len(km)))
-    nearness = np.einsum("si,sij,sj->s", sizes, near, sizes) / np.maximum(_pairs(sizes), 1e-12)
-    return _FAR_APART + (_SIDE_BY_SIDE - _FAR_APART) * np.clip(nearness, 0, 1)
+    regional = _REGIONAL[:, None, None] * np.exp(-km / _REACH_KM[:, None, None])
+    by_pair = (_FAR_APART + regional + _LOCAL * np.exp(-km / _LOCAL_REACH_KM)) * (1 - np.eye(len(km)))
+    return np.clip(np.einsum("si,sij,sj->s", sizes, by_pair, sizes) / np.maximum(_pairs(sizes), 1e-12), 0, 1)
 
 
 def unit_vectors(sites: Sequence[Site]) -> Floats:

@@ -16,20 +16,24 @@ class Mean:
         self.shares = shares  # [member, step]
         self.values = missing(*shares.shape)
         self._ragged_steps = ragged_steps
+        self._first_step = 0
         self._sums: dict[str, Floats] = {}
 
     def add(self, member: int, steps_behind: int, value: Floats, parts: Mapping[str, Floats]) -> None:
         """`parts` are further series on the value's steps, to be averaged with the same weights."""
         aligned = shifted(np.array([value, *parts.values()], dtype=np.float32), steps_behind)
         self.values[member] = aligned[0]
+        if self.shares[member, 0]:  # a day that has ended at a member further east is over for the zone too
+            self._first_step = max(self._first_step, -steps_behind)
         weighted = filled(aligned[1:]) * (self.shares[member] * ~np.isnan(aligned[0]))
         for name, series in zip(parts, weighted, strict=True):
             self._sums[name] = self._sums[name] + series if name in self._sums else series
 
     @cached_property
     def present(self) -> Floats:
-        """The shares of the members that have a value, up to the end of the zone's forecast."""
+        """The shares of the members that have a value, at the steps that the zone forecasts."""
         present = np.where(np.isnan(self.values), 0, self.shares)
+        present[:, : self._first_step] = 0
         # Members issued at different times end a little apart. That is no fault, so the zone ends with the first.
         has_value = ~np.isnan(self.values[present.any(axis=1)])
         if len(ends := has_value.shape[1] - has_value[:, ::-1].argmax(axis=1)):

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
+import numpy as np
+
 from app.learn.zones.means import Mean
 from app.weather.times import iso
 
@@ -16,7 +18,7 @@ def missing_members(
     """`shares` are in the order of the means' members."""
     first_gaps: dict[int, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
     for name, mean in means.items():
-        for member in mean.lacking.any(axis=1).nonzero()[0].tolist():
+        for member in np.flatnonzero(mean.lacking.any(axis=1)).tolist():
             first = mean.valid_time[mean.lacking[member].argmax()]
             first_gaps[member][int(first) if mean.present[member].any() else 0].append(name)
     ids, causes = list(shares), {}
