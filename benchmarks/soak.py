@@ -72,7 +72,7 @@ class Soak:
             return False
         self.record.answers.append((method, reply.status_code, began < self.outage_until))
         if not reply.is_success and began >= self.outage_until:
-            print(f"{method} {path}: {reply.text}")
+            self.record.errors.append(f"{method} {path}: {reply.text}")
         return reply.is_success
 
     def read(self, site_ids: list[str], choices: random.Random) -> None:

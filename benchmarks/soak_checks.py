@@ -20,6 +20,7 @@ class Record:
     acknowledged: list[tuple[int, str, float]] = field(default_factory=list)  # valid time, site, value
     answers: list[tuple[str, int, bool]] = field(default_factory=list)  # method, status, whether in the outage
     unanswered: dict[bool, list[str]] = field(default_factory=lambda: defaultdict(list))  # by whether it is spared
+    errors: list[str] = field(default_factory=list)  # outside the outage
     kills: Counter[str] = field(default_factory=Counter)
     memory: list[tuple[float, list[int]]] = field(default_factory=list)  # day; each replica, then the first's pool
 
@@ -62,12 +63,13 @@ def report(service: Service, record: Record, end: int) -> bool:
         "Models trained twice in one turn": sum(count - 1 for count in turns.values()),
         "Sites a whole turn behind": sum(row.retrain_due_at < end - RETRAIN_EVERY for row in rows_of(service, "sites")),
         "Jobs failed": sum(job.status == "failed" for job in jobs),
-        "Errors outside the outage": sum(status >= 400 and not is_outage for _, status, is_outage in record.answers),
+        "Errors outside the outage": len(record.errors),
         "Errors but 503 in the outage": sum(status not in (200, 503) for _, status, out in record.answers if out),
         "Requests that the spared replica left unanswered": len(record.unanswered[True]),
         "Memory grown by over a tenth": int(memory[6:, 1].max() > _MOST_GROWTH * memory[2:4, 1].max()),
     }
     print_table("Must be none", [{"": name, "Count": count} for name, count in faults.items()])
+    print(*record.errors[:5], *[f"{job.kind}: {job.error}" for job in jobs if job.error][:5], sep="\n")
     return not any(faults.values())
 
 

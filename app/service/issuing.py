@@ -74,7 +74,7 @@ def _issue(service: Service, state: SiteState, now: int) -> bool:
         chosen = choices.of_site(connection, site.id)
         next_due_at = inputs.next_arrival(connection, site.id, since=now - LOOKBACK, after=now)
     by_observations = versions.pop(HEAT, None)
-    serving = models_in_service.load(service, versions)
+    serving = models_in_service.load(service, versions, service.files.load)
     view = AsOfView(history)
     predictions = forecast(view, now, serving.models, choice_for=partial(choice_for, chosen))
     warnings = serving.warnings | input_warnings(history, view, now)
@@ -91,9 +91,6 @@ def _issue(service: Service, state: SiteState, now: int) -> bool:
             # The site has gained model input: that tells of heat from now on, and is there to be trained on.
             registry.withdraw(connection, site.id, HEAT, "superseded")
             sites.retrain_at(connection, site.id, now + 1)
-        elif serving.retrain_at:
-            called_for = max(min(serving.retrain_at), now + 1)
-            sites.retrain_at(connection, site.id, min(called_for, current.retrain_due_at or called_for))
         if serving.is_store_away:
             next_due_at = min(next_due_at or now + _STORE_RETRY_AFTER, now + _STORE_RETRY_AFTER)
         if current.revision != state.revision:

@@ -1,25 +1,30 @@
-"""The models that a forecast is made with, and what stands in for one whose file cannot be had."""
+"""The models that a forecast is made with, and what stands in for one whose file cannot be had.
 
-from collections.abc import Mapping
+The registry is left as it is, so a file that comes back, as when a share is mounted again, serves again.
+"""
+
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Generic, TypeVar
 
 from app.errors import DatabaseUnavailable, ModelFileDamaged, StoreUnavailable
-from app.learn.model import Model
+from app.learn.heat import HEAT
+from app.learn.heat.model import HeatModel
 from app.service.context import Service
-from app.store import registry
+from app.store import registry, sites
 from app.store.registry import Version
 from app.weather.times import DAY, HOUR
 
+M = TypeVar("M")
 _VERSIONS_SEARCHED = 20
 
 
 @dataclass
-class InService:
-    models: dict[str, Model] = field(default_factory=dict)
+class InService(Generic[M]):
+    models: dict[str, M] = field(default_factory=dict)
     versions: dict[str, Version] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)
-    retrain_at: list[int] = field(default_factory=list)  # to replace damaged files
     is_store_away: bool = False
 
     @property
@@ -27,15 +32,15 @@ class InService:
         return {"model_unavailable": " ".join(self.faults)} if self.faults else {}
 
 
-def load(service: Service, active: Mapping[str, Version]) -> InService:
-    """The registry is left as it is, so a file that comes back, as when a share is mounted again, serves again."""
-    found = InService()
+def load(service: Service, active: Mapping[str, Version], read: Callable[[str | None], M]) -> InService[M]:
+    found = InService[M]()
     try:
         for name, version in sorted(active.items()):
             try:
-                found.models[name], found.versions[name] = service.files.load(version.file), version
+                found.models[name], found.versions[name] = read(version.file), version
             except ModelFileDamaged as error:
-                _stand_in(service, found, version, error)
+                stand_in = "The previous version" if _stand_in(service, found, version, read) else "A simpler tier"
+                found.faults.append(f"{stand_in} serves {name}. {error}")
     except DatabaseUnavailable:
         raise
     except StoreUnavailable as error:  # each further file would wait for it again
@@ -44,18 +49,36 @@ def load(service: Service, active: Mapping[str, Version]) -> InService:
     return found
 
 
-def _stand_in(service: Service, found: InService, damaged: Version, error: ModelFileDamaged) -> None:
+def load_heat(service: Service, active: Version) -> tuple[HeatModel, Version, dict[str, str]]:
+    """Also the version that it is, and the warnings. Heat has no simpler tier."""
+    try:
+        return service.files.load_heat(active.file), active, {}
+    except ModelFileDamaged as error:
+        found = InService[HeatModel](faults=[f"The previous version serves. {error}"])
+        if not _stand_in(service, found, active, service.files.load_heat):
+            raise
+        return found.models[HEAT], found.versions[HEAT], found.warnings
+
+
+def _stand_in(service: Service, found: InService[M], damaged: Version, read: Callable[[str | None], M]) -> bool:
     name = damaged.variable
     with service.database.reading() as connection:
         versions = registry.search(connection, site=damaged.site, variable=name, limit=_VERSIONS_SEARCHED)
-    if not damaged.pinned:  # scheduled training would not replace it
+    if damaged.site and not damaged.pinned:  # scheduled training would not replace a pinned one
         # Not at every forecast: the new file may be lost too, or the candidate rejected.
-        found.retrain_at.append(versions[0].trained_at + (HOUR if versions[0].id == damaged.id else DAY))
+        pause = HOUR if versions[0].id == damaged.id else DAY
+        _retrain_by(service, damaged.site, max(versions[0].trained_at + pause, service.clock.now() + 1))
     # Never a later version, which is one that was rolled back from.
     earlier = [each for each in versions if each.status == "superseded" and each.trained_at <= damaged.trained_at]
     for version in sorted(earlier, key=lambda each: each.promoted_at or 0, reverse=True):
         with suppress(ModelFileDamaged):
-            found.models[name], found.versions[name] = service.files.load(version.file), version
-            found.faults.append(f"The previous version serves {name}. {error}")
-            return
-    found.faults.append(f"A simpler tier serves {name}. {error}")
+            found.models[name], found.versions[name] = read(version.file), version
+            return True
+    return False
+
+
+def _retrain_by(service: Service, site_id: str, moment: int) -> None:
+    with service.database.writing() as connection:
+        due_at = sites.get(connection, site_id, for_update=True).retrain_due_at
+        if due_at is None or moment < due_at:
+            sites.retrain_at(connection, site_id, moment)

@@ -70,10 +70,10 @@ def _next_due(connection: Connection, state: SiteState, now: int) -> int:
     return min(next_retrain(state.site.id, now), now + DAY) if settling else next_retrain(state.site.id, now)
 
 
-def _reason_to_keep(incumbent: Version, training: Training) -> str | None:
-    if incumbent.pinned and (training.is_scheduled or (incumbent.promoted_at or 0) > training.began_at):
+def _reason_to_keep(incumbent: Version, training: Training, now: int) -> str | None:
+    if incumbent.pinned and (training.is_scheduled or training.began_at < (incumbent.promoted_at or 0) <= now):
         return "A rollback is in force, so it waits."
-    is_later = incumbent.trained_at > training.began_at
+    is_later = training.began_at < incumbent.trained_at <= now  # a replay may have set the clock back
     if is_later or (training.is_scheduled and incumbent.trained_at == training.began_at):
         return "A later training has overtaken it."
     return None
@@ -103,7 +103,7 @@ def _enter(
         details=fitted.details,
     )
     registry.add(connection, version)
-    if incumbent and (reason := _reason_to_keep(incumbent, training)):
+    if incumbent and (reason := _reason_to_keep(incumbent, training, now)):
         if passed:
             result = replace(result, verdict="held", reason=f"{result.reason} {reason}")
     elif passed:

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from app.errors import DatabaseUnavailable
-from app.service.context import Service, open_service
+from app.service.context import Service
 from app.service.issuing import issue_if_due
 from app.service.pool import end_with_parent, use_one_thread
 from app.service.scheduler import running_scheduler
 from app.service.settings import Settings
-from app.service.waiting import wait_for_database
+from app.service.waiting import open_patiently
 from app.store import due
 
 log = logging.getLogger(__name__)
@@ -24,8 +24,7 @@ _CATCH_UP_SECONDS, _CATCH_UP_SITES = 10, 1000
 def running_service(settings: Settings) -> Iterator[Service]:
     use_one_thread()
     end_with_parent(lambda: os.kill(os.getpid(), signal.SIGTERM))
-    wait_for_database(settings)
-    with open_service(settings) as service:
+    with open_patiently(settings) as service:
         with suppress(DatabaseUnavailable):
             _catch_up(service)
         with running_scheduler(service):

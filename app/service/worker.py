@@ -22,7 +22,7 @@ _LOOK_EVERY_SECONDS = 0.2
 _REPORT_EVERY_SECONDS = 30
 _POOL_IDLE_SECONDS = 30
 _STOP_SECONDS = 2  # a call to a feed cannot be cut short, and need not be waited for
-_NICENESS = 5  # readers come first
+_TRAINING_NICENESS = 5  # readers and forecasts come first
 
 
 class Worker:
@@ -31,7 +31,7 @@ class Worker:
     def __init__(self, service: Service) -> None:
         self._service, self._lease_seconds = service, service.settings.lease_seconds
         # Two, so that no forecast waits for training.
-        self._training, self._issuing = Pool(_NICENESS), Pool(_NICENESS)
+        self._training, self._issuing = Pool(_TRAINING_NICENESS), Pool()
         self._issuer = Issuer(self._issuing)
         self._lanes: dict[str, list[Kind]] = defaultdict(list)
         for kind, handler in HANDLERS.items():

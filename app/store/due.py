@@ -1,6 +1,7 @@
 """What every server process asks about the fleet several times a second, at a cost that stays low for a large one."""
 
-from typing import Literal, TypeAlias
+from collections.abc import Iterable
+from typing import Any, Literal, TypeAlias
 
 from sqlalchemy import func, null, select, union_all
 
@@ -34,7 +35,8 @@ class LatestIssues:
         recent = select(table.c.id, table.c.issued_at, null()).where(_LIVE, table.c.issued_at >= since)
         totals = select(null(), func.sum(table.c.issued_at), func.count()).where(_LIVE)
         expected = None
-        for site_id, issued_at, count in connection.execute(union_all(totals, recent)):  # one statement, one snapshot
+        rows: Iterable[Any] = connection.execute(union_all(totals, recent))  # one statement, so one snapshot
+        for site_id, issued_at, count in rows:
             if site_id is None:
                 expected = count, int(issued_at or 0)
             else:

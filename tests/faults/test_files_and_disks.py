@@ -11,6 +11,7 @@ from app.service.issuing import issue_if_due
 from app.store import sites
 from app.store.model_files import ModelFiles
 from app.weather.times import DAY, HOUR, MINUTE, iso
+from tests.heat.stations import station
 from tests.support.faults import (
     family,
     finished,
@@ -22,10 +23,10 @@ from tests.support.faults import (
     replaying,
     retrain,
 )
-from tests.support.histories import MIDNIGHT
-from tests.support.http import assert_problem
+from tests.support.histories import MIDNIGHT, NOW, SITE
+from tests.support.http import assert_problem, client_of
 from tests.support.processes import eventually, serving
-from tests.support.stores import rows_of, served, state_of, statuses
+from tests.support.stores import load, rows_of, served, state_of, statuses, train
 
 
 def file_of(service, model_id):
@@ -136,3 +137,15 @@ def test_a_full_disk_under_sqlite_refuses_writes_while_reads_go_on(service, mast
     assert [row.valid_time for row in rows_of(service, "observations")] == [MIDNIGHT]
     with service.database.reading() as connection:
         assert connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
+
+
+@on_sqlite
+def test_the_previous_heat_model_stands_in_for_a_damaged_one(service, pool):
+    load(service, station(120))
+    service.clock.set(NOW - DAY)
+    older = train(service, pool, SITE.id, "temperature_max").model
+    service.clock.set(NOW)
+    file_of(service, train(service, pool, SITE.id, "temperature_max").model).unlink()
+    with client_of(service) as client:
+        reply = client.get(f"/heat/{SITE.id}", params={"explain": False}).json()
+    assert (reply["model"], reply["warnings"]) == (older, ["model_unavailable"])
