@@ -25,11 +25,11 @@ _VALUES: dict[str, Any] = {
     "value": [22.4],
     "raw": [23.9],
 }
-_FORECAST = _HEADING | {
+_FORECAST: dict[str, Any] = _HEADING | {
     "inputs": {"runs": {"ecmwf": "2025-07-15T00:00:00Z"}, "last_observation": "2025-07-15T00:00:00Z"},
     "variables": {"temperature": _VALUES | {"p10": [21.5], "p90": [23.2], "unreliable": [False], "reasons": [[]]}},
 }
-_EXPLANATION = (_HEADING | _VALUES) | {
+_EXPLANATION: dict[str, Any] = (_HEADING | _VALUES) | {
     "variable": "temperature",
     "contributions": {"usual_site_bias": [-1.5]},
     "sentences": ["1.5 degC below the models: this place usually runs cooler (-1.5)."],

@@ -50,7 +50,9 @@ async def read_many_forecasts(request: Request) -> Response:
     return respond(request, await run_in_threadpool(reading.many_forecasts_reply, found, query.sites, options))
 
 
-@router.get("/explain/{site}", response_model=Explanation, openapi_extra=described(ExplanationQuery))
+@router.get(
+    "/explain/{site}", response_model=Explanation, responses=documented(409), openapi_extra=described(ExplanationQuery)
+)
 async def read_explanation(site: str, request: Request) -> Response:
     """Why each hour differs from the mean of the sources, and what has changed since the last issue."""
     query, service, finder = (

@@ -1,6 +1,7 @@
 """Forecasts and explanations as tables for a person to read."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from math import isnan
 from typing import Any
@@ -16,14 +17,19 @@ from app.present.table import Steps, Table
 _FINE_DIGITS = {"in": 2, "inHg": 2}
 _MOST_IN_FULL = 2  # variables, beyond which only the first shows its range
 _MOST_PARTS = 20
+_FOR_PROGRAMS = ("wind_u", "wind_v")  # a person reads speed and direction
 
 
 def show_forecast(table: Table) -> None:
     site, timezone = table.forecast.site, table.timezone
     title = site.id if site.name in ("", site.id) else f"{site.name} ({site.id})"
     typer.echo(f"{plain(title)}, issued {time_text(stamp(table.forecast.issue_time, timezone))}, times in {timezone}")
-    if table.steps.variables:
-        _show_steps(table.steps, timezone)
+    hourly, by_day = table.steps.variables, table.options.resolution == "1d"
+    if not table.options.variables:
+        asked = {each.variable for each in table.options.thresholds}
+        hourly = {name: each for name, each in hourly.items() if name in asked or not name.startswith(_FOR_PROGRAMS)}
+    if hourly:
+        _show_steps(replace(table.steps, variables=hourly), site.timezone if by_day else timezone)
     if table.daily.variables:
         _show_steps(table.daily, site.timezone)
     typer.echo()
@@ -75,11 +81,10 @@ def _notes(variables: Sequence[Series]) -> list[str]:
 
 
 def show_explanation(reply: Mapping[str, Any], *, with_parts: bool) -> None:
-    unit, by_day = reply["unit"], reply["statistic"] in ("max", "min")
-    typer.echo(
-        f"{reply['site']}: {reply['variable']} in {unit}, tier {reply['tier']}, issued {time_text(reply['issue_time'])}\n"
-    )
-    times = [time_text(each, by_day=by_day) for each in reply["valid_time"]]
+    unit = reply["unit"]
+    issued = time_text(reply["issue_time"])
+    typer.echo(f"{reply['site']}: {reply['variable']} in {unit}, tier {reply['tier']}, issued {issued}\n")
+    times = list(map(time_text, reply["valid_time"]))
     raw, value = (_aligned(_figures(reply[key], unit)) for key in ("raw", "value"))
     show_table(("", "raw", "value", ""), zip(times, raw, value, reply["sentences"], strict=True))
     if with_parts:

@@ -51,7 +51,7 @@ def steps_document(steps: Steps, timezone: str) -> dict[str, Any]:
 
 
 def series_document(series: Series) -> dict[str, Any]:
-    content = series.about | series.numbers
+    content: dict[str, Any] = series.about | series.numbers
     for threshold, chances in series.probabilities.items():
         content.setdefault(threshold.side, {})[threshold.label] = chances
     if series.partial is not None:

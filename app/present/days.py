@@ -11,8 +11,8 @@ from app.learn.direction import direction
 from app.learn.prediction import Prediction
 from app.present.block import Block, bounds_of, circular_rows
 from app.present.quantities import DEGREE_DAYS, quantity
-from app.present.weighing import ranges_of_means
-from app.weather.arrays import Floats, Ints, filled, missing
+from app.present.weighing import scale_of_means
+from app.weather.arrays import Floats, Ints, filled
 from app.weather.times import HOUR, hours_up
 
 
@@ -32,14 +32,18 @@ def day_means(predictions: Sequence[Prediction], edges: tuple[int, ...], first_h
     weights /= np.where(is_sum | (hours == 0), 1, hours)[..., None]
     value, raw = np.where(hours > 0, np.vecdot(filled(np.array([hourly.value, hourly.raw])), weights), np.nan)
     within = np.where(used, hourly.value, np.nan)
-    extremes = {"max": np.fmax.reduce(within, axis=2), "min": np.fmin.reduce(within, axis=2)}
-    reasons = np.bitwise_or.reduce(hourly.reasons * used, axis=2)
-    partial = hours < in_day.sum(axis=2)
     block = Block(
-        names, value, raw, missing(*hours.shape), reasons, hourly.quantiles, hourly.bounds, extremes, hours, partial
+        names,
+        value,
+        raw,
+        scale=scale_of_means(predictions, index, hourly.scale, weights),
+        reasons=np.bitwise_or.reduce(hourly.reasons * used, axis=2),
+        quantiles=hourly.quantiles,
+        bounds=hourly.bounds,
+        extremes={"max": np.fmax.reduce(within, axis=2), "min": np.fmin.reduce(within, axis=2)},
+        hours=hours,
+        partial=hours < in_day.sum(axis=2),
     )
-    weights[circular_rows(names)] = 0
-    ranges_of_means(block, predictions, index, weights)
     for row in circular_rows(names):
         _point_along_mean_wind(block, predictions, row)
     return block

@@ -15,6 +15,8 @@ from app.weather.site import Site
 from app.weather.sunlight import split_sunlight
 from app.weather.times import HOUR
 
+_TIER_NAMES = {tier.value: tier.name for tier in Tier}
+
 
 def prediction_of(forecast: Forecast, name: str) -> Prediction:
     """Any hourly variable that the forecast can serve."""
@@ -33,16 +35,16 @@ def prediction_of(forecast: Forecast, name: str) -> Prediction:
 
 def provenance(forecast: Forecast, name: str) -> dict[str, str | None]:
     """A derived variable has the lowest tier of those that it follows from."""
-    tier = _tier(forecast, name)
-    used = forecast.models.get(name.replace("wind_direction", "wind_u"))
-    untrained = "zone" if forecast.members else "adaptive" if tier == Tier.bias else "blend"
-    untrained = "derived" if quantity(name).needs else untrained
-    return {"method": used.method if used else untrained, "tier": tier.name, "model": used.id if used else None}
+    tier = _TIER_NAMES[_tier(forecast, name)]
+    if used := forecast.models.get(name.replace("wind_direction", "wind_u")):
+        return {"method": used.method, "tier": tier, "model": used.id}
+    untrained = "zone" if forecast.members else "adaptive" if tier == "bias" else "blend"
+    return {"method": "derived" if quantity(name).needs else untrained, "tier": tier, "model": None}
 
 
-def _tier(forecast: Forecast, name: str) -> Tier:
-    if name in forecast.predictions:
-        return Tier(forecast.predictions[name].tier.item())
+def _tier(forecast: Forecast, name: str) -> int:
+    if own := forecast.predictions.get(name):
+        return own.tier.item()
     return min((_tier(forecast, need) for need in quantity(name).needs), default=Tier.raw)
 
 

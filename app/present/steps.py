@@ -7,7 +7,7 @@ import numpy as np
 from app.learn.prediction import Prediction
 from app.present.block import Block, circular_rows
 from app.present.quantities import quantity
-from app.present.weighing import ranges_of_means
+from app.present.weighing import scale_of_means
 from app.weather.arrays import Floats, Ints, filled
 from app.weather.site import Site
 from app.weather.sun import clear_sky_w_m2
@@ -40,12 +40,12 @@ def on_steps(site: Site, predictions: Sequence[Prediction], valid_time: Ints, se
         own += back * filled(change)
     block.reasons = np.where(np.isnan(block.value), 0, block.reasons | before.reasons * (back > 0))
     if seconds == HOUR:
-        weights = np.stack([back, 1 - back], axis=-1) * (is_instant[:, None] & ~np.isnan(block.value))[..., None]
-        ranges_of_means(block, predictions, np.stack([index - 1, index], axis=-1), weights)
+        pairs = ((index - 1, index), (before.scale, block.scale), (back, 1 - back))
+        block.scale = scale_of_means(predictions, *(np.stack(pair, axis=-1) for pair in pairs))
     else:
         # Nothing is known between the hours, so the range there is no narrower than at them.
         block.scale += back * filled(before.scale - block.scale)
-        for row in np.flatnonzero(~is_instant):
+        for row in np.flatnonzero(~is_instant).tolist():
             share = _share_of_hour(site, block.names[row], valid_time, seconds)
             for numbers in (block.value, block.raw, block.scale):
                 numbers[row] *= share

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from app.learn.periods import spread_of_means
 from app.learn.prediction import Prediction
-from app.present.block import Block
-from app.present.quantities import quantity
-from app.weather.arrays import Floats, Ints
+from app.learn.weighted_sums import scale_of_sums
+from app.weather.arrays import Floats, Ints, filled
 
 
-def ranges_of_means(block: Block, predictions: Sequence[Prediction], index: Ints, weights: Floats) -> None:
-    """Set the range of each variable that has weights. `index` is [step, part], `weights` [variable, step, part]."""
-    hours = predictions[0].value.shape[1]
-    by_hour = np.zeros((*weights.shape[:2], hours + 1), np.float32)  # the last column takes what lies beyond
-    by_hour[:, np.arange(len(index))[:, None], np.where((index < 0) | (index > hours), hours, index)] = weights
-    for row in np.flatnonzero(weights.any(axis=(1, 2))).tolist():
-        if quantity(block.names[row]).ranged:
-            block.scale[row], block.quantiles[row] = spread_of_means(predictions[row], by_hour[row, :, :hours])
+def scale_of_means(predictions: Sequence[Prediction], index: Ints, scales: Floats, weights: Floats) -> Floats:
+    """[variable, step], missing where there is no range or no weight.
+
+    `index` [step, hour] holds each step's neighbouring hours; their `scales` and `weights` are [variable, step, hour].
+    """
+    # A day's hours come with two to spare, which must not move its middle.
+    ends = np.minimum(np.maximum(index[:, :24][:, [0, -1]], 0), predictions[0].value.shape[1] - 1)
+    persistence = np.concatenate([each.persistence for each in predictions])
+    scale = scale_of_sums(persistence, (ends.sum(axis=1) + 1) // 2, filled(scales) * weights)
+    return np.where(((weights > 0) & ~np.isnan(scales)).any(axis=2), scale, np.nan)

@@ -1,9 +1,8 @@
 """Forecasts and explanations as callers get them. A request only reads."""
 
 from collections.abc import Sequence
+from io import BytesIO
 from typing import Any
-
-import orjson
 
 from app.errors import InvalidInput, SitecastError
 from app.learn.issued import Forecast
@@ -55,28 +54,26 @@ def many_forecasts_reply(found: Found, site_ids: Sequence[str], options: Options
     """A site that cannot be served is named with its error, and the others are served all the same."""
     if found.in_outage and not found.by_site:
         raise unavailable()
-    bodies: dict[str, bytes] = {}
-    missing: dict[str, dict[str, str]] = {}
-    size = 0
+    in_csv = options.format == "csv"
+    as_of = stamp(found.cut_off.moment, "UTC" if options.timezone == LOCAL else options.timezone)
+    body = BytesIO()  # written piece by piece, so that a large reply is held only once
+    body.write(as_csv.header(options) if in_csv else b'{"as_of":%b,"forecasts":{' % as_json.dumps(as_of))
+    served, missing = 0, {}
     for site_id in dict.fromkeys(site_ids):
         try:
-            bodies[site_id] = bytes(memoryview(_rendered(table_of(found, site_id, options))))
+            own = _rendered(table_of(found, site_id, options))
         except SitecastError as error:
             missing[site_id] = {"code": error.code, "detail": str(error)}
-        else:
-            size += len(bodies[site_id])
-            _refuse_if_too_large(size / len(bodies), len(found.by_site))
-    if options.format == "csv":
-        lacks = [
-            as_csv.row_without_values(options, {"site": id, "warnings": lack["code"]}) for id, lack in missing.items()
-        ]
-        return Reply.of(b"".join([as_csv.header(options), *bodies.values(), *lacks]), csv_text.MEDIA_TYPE)
-    content = {
-        "as_of": stamp(found.cut_off.moment, "UTC" if options.timezone == LOCAL else options.timezone),
-        "forecasts": {site_id: orjson.Fragment(body) for site_id, body in bodies.items()},
-        "missing": missing,
-    }
-    return Reply.of(as_json.dumps(content))
+            continue
+        body.write(own if in_csv else b"%b%b:%b" % (b"," * (served > 0), as_json.dumps(site_id), own))
+        served += 1
+        _refuse_if_too_large(body.tell() / served, len(found.by_site))
+    if in_csv:
+        for site_id, lack in missing.items():
+            body.write(as_csv.row_without_values(options, {"site": site_id, "warnings": lack["code"]}))
+    else:
+        body.write(b'},"missing":%b}' % as_json.dumps(missing))
+    return Reply.of(body.getvalue(), _MEDIA_TYPES[options.format])
 
 
 def cut_off_before(found: Found, site_id: str) -> CutOff:

@@ -17,7 +17,8 @@ Key: TypeAlias = tuple[str, bytes]  # a path and its query
 JSON = "application/json"
 PATIENCE_SECONDS = 3.0  # a store that is silent for so long counts as down
 _RETRY_SECONDS = 1.0
-_REPLY_BYTES, _FORECAST_BYTES = 128 * 2**20, 48 * 2**20
+USUAL_MEBIBYTES = 128
+_SHARE_OF_REPLIES = 0.7  # a packed forecast is about half the size of its reply
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,9 +40,9 @@ class Reply:
 class ReplyCache:
     """Whatever it holds is current only while `refresh` keeps confirming each site's latest issue."""
 
-    def __init__(self) -> None:
-        self._replies = ByteBudget[Reply](_REPLY_BYTES)
-        self._forecasts = ByteBudget[InForce](_FORECAST_BYTES)
+    def __init__(self, mebibytes: int = USUAL_MEBIBYTES) -> None:
+        self._replies = ByteBudget[Reply](int(_SHARE_OF_REPLIES * mebibytes * 2**20))
+        self._forecasts = ByteBudget[InForce](int((1 - _SHARE_OF_REPLIES) * mebibytes * 2**20))
         self._latest_issues: dict[str, int | None] = {}
         self._refreshing = threading.Lock()
         # In real time:

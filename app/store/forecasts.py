@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -68,7 +68,8 @@ def packed(forecast: Forecast) -> bytes:
 def unpacked(data: bytes, *, explained: bool = True) -> Forecast:
     """Each prediction is decoded when it is first used. Contributions, which are most of one, only if `explained`."""
     unopened = packing.unpack(data, _Unopened)
-    return Forecast(**vars(unopened) | {"predictions": _Predictions(unopened.predictions, explained)})
+    fields: dict[str, Any] = vars(unopened) | {"predictions": _Predictions(unopened.predictions, explained)}
+    return Forecast(**fields)
 
 
 @dataclass(frozen=True)
@@ -105,8 +106,9 @@ class _Predictions(Mapping[str, Prediction]):
 def _converted(each: Prediction, convert: Callable[[Floats], Floats], *, explained: bool = True) -> Prediction:
     causes = each.contributions if explained else {}
     raw, value, scale, *parts = convert(np.array([each.raw, each.value, each.scale, *causes.values()]))
-    changed = {"raw": raw, "value": value, "scale": scale, "contributions": dict(zip(causes, parts, strict=True))}
-    return Prediction(**vars(each) | changed)
+    contributions = dict(zip(causes, parts, strict=True))
+    fields: dict[str, Any] = vars(each) | {"raw": raw, "value": value, "scale": scale, "contributions": contributions}
+    return Prediction(**fields)
 
 
 def _to_hundredths(values: Floats) -> Floats:

@@ -3,6 +3,7 @@
 The stored format is made of the dataclasses' field names: renaming one needs a migration.
 """
 
+from math import prod
 from typing import Any, TypeVar
 
 import msgspec
@@ -26,8 +27,11 @@ def _encode(value: object) -> object:
 
 def _decode_array(_: int, data: memoryview) -> Any:
     code, shape, planes = _ARRAY_PARTS.decode(data)
-    dtype = np.dtype(code)
-    return np.frombuffer(planes, np.uint8).reshape(dtype.itemsize, -1).T.copy().view(dtype).reshape(shape)
+    count = prod(shape)
+    if count in (0, 1, len(planes)):  # no byte is out of place
+        return np.frombuffer(bytearray(planes), code).reshape(shape)
+    interleaved = np.ndarray((count, len(planes) // count), np.uint8, planes, 0, (1, count)).copy()
+    return np.frombuffer(interleaved, code).reshape(shape)
 
 
 def encode(value: object) -> bytes:

@@ -15,9 +15,14 @@ from app.present.table import tabulate
 from tests.support.histories import MIDNIGHT, SITE, history, run
 
 
+class _Brief(Forecast):
+    def _repr_pretty_(self, printer, _):
+        printer.text("Forecast(...)")  # hypothesis would print every array, for every example
+
+
 def forecast_from(known, now):
     view = AsOfView(known)
-    return Forecast(known.site, now, forecast(view, now, {}), {}, inputs_of(known, 0, now), {}, uncorrected(view, now))
+    return _Brief(known.site, now, forecast(view, now, {}), {}, inputs_of(known, 0, now), {}, uncorrected(view, now))
 
 
 def issued(init_time=MIDNIGHT, *, timezone="UTC", hours=240, **columns):
