@@ -63,7 +63,8 @@ def _serve(path: Path, request: Request) -> Response:
         "Cross-Origin-Resource-Policy": "same-origin",
         "Referrer-Policy": "same-origin",
         "X-Content-Type-Options": "nosniff",
-        "Cache-Control": "no-cache",  # kept, but checked by its ETag, so that an upgrade shows at once
+        # Code is checked by its ETag, so that an upgrade shows at once. The icon is asked for at every new address.
+        "Cache-Control": "max-age=86400" if path.suffix == ".svg" else "no-cache",
         "ETag": file.etag,
         "Vary": "Accept-Encoding",
     }

@@ -5,7 +5,7 @@ import { el, fill } from "../dom.js";
 import { badge, card, disclosure, table } from "../parts.js";
 import { later } from "../states.js";
 import { named } from "../words.js";
-import { fields, prose, typeOf } from "./schemas.js";
+import { example, fields, prose, typeOf } from "./schemas.js";
 import { trial } from "./trial.js";
 
 async function reference() {
@@ -25,7 +25,7 @@ function entry(api, operation) {
   const columns = [
     { title: "Parameter", cell: (each) => [el("code", each.name), each.required && el("small", "required")] },
     { title: "Type", cell: (each) => typeOf(api, each.schema) },
-    { title: "Meaning", cell: (each) => prose(each.description) },
+    { title: "Meaning", cell: (each) => [prose(each.description), example(each.schema)] },
   ];
   const bodies = (content = {}) =>
     Object.entries(content).map(([type, { schema }]) => el("div", el("small", type), schema && fields(api, schema)));

@@ -2,19 +2,22 @@
 
 import { el } from "../dom.js";
 
-const LIMITS = { minimum: "from", exclusiveMinimum: "above", maximum: "to", exclusiveMaximum: "below", default: "default" };
+const LIMITS = { minimum: "from", exclusiveMinimum: "above", maximum: "to", exclusiveMaximum: "below" };
 
 /** Text in which `backticks` mark code. */
 export const prose = (text = "") => text.split("`").map((part, index) => (index % 2 ? el("code", part) : part));
+
+export const example = ({ examples }) => examples && el("small", ` For example ${JSON.stringify(examples[0])}`);
 
 const resolved = (api, schema) => (schema.$ref ? { ...api.components.schemas[schema.$ref.split("/").at(-1)], ...schema } : schema);
 
 export function typeOf(api, given) {
   const schema = resolved(api, given);
   const limits = Object.entries(LIMITS)
-    .filter(([name]) => schema[name] != null && String(schema[name]))
-    .map(([name, word]) => `${word} ${JSON.stringify(schema[name])}`);
-  return [kindOf(api, schema), ...limits].join(", ");
+    .filter(([name]) => name in schema)
+    .map(([name, word]) => `${word} ${schema[name]}`);
+  const usual = String(schema.default ?? "") && `, by default ${schema.default}`;
+  return [kindOf(api, schema), ...limits].join(" ") + usual;
 }
 
 function kindOf(api, schema) {
@@ -33,9 +36,7 @@ export function fields(api, given, within = []) {
   if (!schema.properties) {
     return (schema.anyOf ?? [schema.items, schema.additionalProperties]).filter((each) => typeof each === "object").map(nested);
   }
-  const field = ([name, each]) => {
-    const example = each.examples && ` For example ${JSON.stringify(each.examples[0])}`;
-    return el("li", el("code", name), " ", el("small", typeOf(api, each)), " ", prose(each.description), el("small", example), nested(each));
-  };
+  const field = ([name, each]) =>
+    el("li", el("code", name), " ", el("small", typeOf(api, each)), " ", prose(each.description), example(each), nested(each));
   return el("ul.fields", Object.entries(schema.properties).map(field));
 }

@@ -57,7 +57,7 @@ function sinceLastIssue({ explanation, measure, circular, label }, chosen, clock
   const sentence = since.sentence.replace(ISO_TIME, label).replace(/^Since the last issue[,:] (.)/, (_, first) => first.toUpperCase());
   const aside = index !== chosen && el("small", " · the largest change, as the last issue did not reach the chosen time");
   return card(
-    { title, note: `Issued ${clock.moment(since.issue_time)}` },
+    { title, note: `That of ${clock.moment(since.issue_time)}` },
     el("p.sentence", typeset(sentence)),
     change != null && [
       el("h3", label(explanation.valid_time[index]), aside),

@@ -72,8 +72,8 @@ function linkedByHour(page, series) {
     explanations.select(step);
   };
   const pick = (step) => {
-    note({ hour: iso(series.times[step]) });
     show(step);
+    note({ hour: iso(series.times[step]) });
   };
   const plot = forecastPlot(page, series, pick);
   const explanations = explanationCards(page, series, pick);
