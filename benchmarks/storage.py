@@ -1,12 +1,11 @@
 """What a live site adds to the store in a year: `python -m benchmarks.storage`.
 
-A SIMULATED site with four sources is fed, issued and scored hour by hour for a week, and retrained once.
+A SIMULATED site with four sources is trained, and then fed and issued hour by hour, on each database.
 """
 
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -14,18 +13,20 @@ from sqlalchemy import text
 
 from app.ingest import simulated
 from app.service import retention, skill
+from app.service.export_reading import restore
+from app.service.exporting import export
 from app.service.issuing import issue_if_due
 from app.service.pool import open_pool, use_one_thread
 from app.service.retraining import retrain
-from app.service.settings import Settings
 from app.store.tables import metadata
 from app.weather.times import DAY, HOUR
+from tests.support.frozen import in_folder
 from tests.support.histories import NOW, known_at
 from tests.support.postgres import running_cluster
 from tests.support.stores import load, rows_of, service_with_set_clock
 
-HISTORY_DAYS, LIVE_DAYS = 180, 7
-SOURCES = [simulated._Source(f"sim-{index}", 6, 1, 216, 4 + index, 0.3 * index - 0.4, 1.0) for index in range(4)]
+HISTORY_DAYS, LIVE_DAYS = 180, 3
+SOURCES = [simulated.Source(f"sim-{index}", 6, 1, 216, 4 + index, 0.3 * index - 0.4, 1.0) for index in range(4)]
 GROWING = ("forecasts", "runs", "observations", "models")
 BYTES_OF = {
     "sqlite": "SELECT sum(pgsize) FROM dbstat JOIN sqlite_schema USING (name) WHERE tbl_name = :name",
@@ -35,9 +36,8 @@ BYTES_OF = {
 
 def site_history():
     """With the gusts, pressure and rain that a feed also brings."""
-    with patch.object(simulated, "_SOURCES", SOURCES):
-        batch = simulated.simulate(simulated.SITES[:1], NOW - HISTORY_DAYS * DAY, NOW + (LIVE_DAYS + 1) * DAY)
-    (whole,) = batch.histories({})
+    span = NOW - HISTORY_DAYS * DAY, NOW + (LIVE_DAYS + 1) * DAY
+    (whole,) = simulated.simulate(simulated.SITES[:1], *span, sources=SOURCES).histories({})
 
     def widened(run):
         has = dict(zip(run.columns, run.values, strict=True))
@@ -63,23 +63,31 @@ def sizes(service):
     return pd.concat([by_table[list(GROWING)], pd.Series(rest)])
 
 
-def growth(service, pool, whole):
-    def live(hours):
-        for _ in range(hours):
-            service.clock.advance(HOUR)
-            load(service, arrived(whole, service.clock.now() - HOUR, service.clock.now()))
-            issue_if_due(service, whole.site.id)
+def export_trained(whole, folder):
+    with opened(folder / "trained") as service, open_pool() as pool:
+        load(service, known_at(whole, NOW))
+        list(retrain(service, pool))
+        export(service, folder / "export", with_csv=False)
+    return folder / "export"
 
-    load(service, known_at(whole, NOW))
-    list(retrain(service, pool))
-    live(6)
+
+def growth(service, whole):
+    """In MB a year. The store holds one training, and a year has one each week."""
     skill.refresh(service)
     before = sizes(service)
-    live(LIVE_DAYS * 24)
-    service.clock.advance(1)
-    list(retrain(service, pool))
+    for _ in range(LIVE_DAYS * 24):
+        service.clock.advance(HOUR)
+        load(service, arrived(whole, service.clock.now() - HOUR, service.clock.now()))
+        issue_if_due(service, whole.site.id)
     skill.refresh(service)
-    return (sizes(service) - before) * 365 / LIVE_DAYS / 1e6
+    yearly = (sizes(service) - before) * 365 / LIVE_DAYS
+    yearly["model files"] = before["model files"] * 365 / 7
+    yearly["models"] = sum(len(str(row)) for row in rows_of(service, "models")) * 365 / 7  # too few to fill a page
+    return yearly / 1e6
+
+
+def opened(folder, url=None):
+    return service_with_set_clock(in_folder(folder, url))
 
 
 def thinning(service):
@@ -95,10 +103,12 @@ def thinning(service):
 def main():
     use_one_thread()
     whole, result = site_history(), {}
-    with tempfile.TemporaryDirectory() as folder, running_cluster() as cluster, open_pool() as pool:
-        for name, url in (("SQLite", f"sqlite:///{folder}/sitecast.db"), ("PostgreSQL", cluster.new_database())):
-            with service_with_set_clock(Settings(database_url=url, models_store=Path(folder, name))) as service:
-                result[name] = growth(service, pool, whole)
+    with tempfile.TemporaryDirectory() as scratch, running_cluster() as cluster:
+        trained = export_trained(whole, Path(scratch))
+        for name, url in (("SQLite", None), ("PostgreSQL", cluster.new_database())):
+            with opened(Path(scratch, name), url) as service:
+                restore(service, trained)
+                result[name] = growth(service, whole)
                 thinned = thinning(service)
     table = pd.DataFrame(result)
     table.loc["all"] = table.sum()

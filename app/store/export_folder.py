@@ -1,6 +1,7 @@
 """An export's folder. It appears only once it is whole, and its manifest holds the hash of every table."""
 
 import hashlib
+import os
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -42,7 +43,7 @@ class Export:
 
 def is_export(path: Path) -> bool:
     """Also one that is not whole, whose CSV files must not pass for an archive."""
-    return any((path / name).exists() for name in (MANIFEST, TABLES))
+    return any(os.path.lexists(path / name) for name in (MANIFEST, TABLES))  # False where it may not look
 
 
 def not_whole(folder: Path, cause: str) -> InvalidInput:

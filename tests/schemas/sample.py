@@ -1,10 +1,14 @@
 """A small simulated store that has been in use for a day, and the reads that show what it holds."""
 
 from dataclasses import replace
+from datetime import date
 
 from app.ingest.simulated import SITES
 from app.learn.history import Declaration
-from app.service import importing, managing, methods, quality
+from app.learn.zones import Weights
+from app.service import importing, managing, methods, quality, zones
+from app.service.hindcast_plan import HindcastPlan
+from app.service.hindcasting import hindcast
 from app.service.issuing import issue_if_due
 from app.service.retraining import retrain
 from app.weather.site import Site
@@ -14,6 +18,7 @@ from tests.support.histories import MIDNIGHT, batch_of, history, readings, simul
 
 VALLEY, COAST = (each.site.id for each in SITES[:2])
 STATION = Site("sim-station", "=Station (simulated)", 48.0, 0.0, None, "UTC")
+ZONE = "sim-zone"
 METHODS = ("kalman", "mos", "msb", "ann")
 
 
@@ -45,6 +50,8 @@ def fill(service, pool):
     first = managing.list_models(service, limit=100, offset=0, site=VALLEY, variable="temperature")[-1]
     managing.promote(service, first.id)
     issue_if_due(service, COAST)
+    zones.put_zone(service, ZONE, [Weights(0, {VALLEY: 1, COAST: 3})])
+    hindcast(service, pool, HindcastPlan((COAST,), ("temperature",), start=date(2025, 7, 10), end=date(2025, 7, 11)))
     later(60)
     return moments
 
@@ -56,6 +63,9 @@ def reads(moments):
         "/models",
         f"/sites/{VALLEY}/declarations",
         f"/forecast/{COAST}",
+        f"/forecast/{COAST}/history?start=2025-07-11&end=2025-07-12&variables=temperature",
+        f"/zones/{ZONE}",
+        f"/forecast/{ZONE}?hours=30",
         f"/heat/{STATION.id}",
         *(f"/forecast/{VALLEY}?hours=30&{each}" for each in then),
         *(f"/explain/{VALLEY}?{each}" for each in then[-4::3]),
