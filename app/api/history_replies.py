@@ -16,8 +16,8 @@ _EXAMPLE: dict[str, Any] = {
     "warning_details": {},
     "variables": {"temperature": {"unit": "degC", "statistic": "instant", "tier": ["trained"], **_VALUES}},
 }
-_VINTAGES = _EXAMPLE | {"valid_time": "2025-07-14T22:00:00Z", "rows": _ROWS | {"warnings": [[]]}}
-_HISTORY = _EXAMPLE | {"at": "09:00", "start": "2025-07-15", "end": "2025-07-15"}
+_VINTAGES: dict[str, Any] = _EXAMPLE | {"valid_time": "2025-07-14T22:00:00Z", "rows": _ROWS | {"warnings": [[]]}}
+_HISTORY: dict[str, Any] = _EXAMPLE | {"at": "09:00", "start": "2025-07-15", "end": "2025-07-15"}
 _HISTORY["rows"] = _ROWS | {"day": [1], "warnings": [[]]}
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -77,7 +76,7 @@ class Observations:
         return b"[%b]" % b",".join(chunk[1:-1] for chunk in chunks)
 
     def as_csv(self) -> bytes:
-        return b"".join(map(csv_text.lines, chain([[self.columns]], self.batches())))
+        return b"".join([csv_text.lines([self.columns]), *map(csv_text.lines, self.batches())])
 
     def _unit(self, name: str) -> str | None:
         """A column of the user's own has none, and is not converted."""

@@ -23,7 +23,7 @@ from app.service.spans import span
 from app.store import history, inputs, sites, zones
 from app.store.database import Connection
 from app.weather.arrays import Floats, Ints
-from app.weather.times import DAY, HOUR, hours_up
+from app.weather.times import DAY, HOUR
 
 Spacing: TypeAlias = Literal["reported", "1h"]
 USUAL_SPAN_DAYS = 7
@@ -44,7 +44,7 @@ class ObservationRequest(Style):
 def read_observations(service: Service, site_id: str, request: ObservationRequest) -> Observations:
     now = service.clock.now()
     start, end = span(request.start, request.end, now, USUAL_SPAN_DAYS, LONGEST_DAYS)
-    hours = np.arange(hours_up(np.array(start)), min(end, now + HOUR // 2) // HOUR + 1)
+    hours = np.arange(-(-start // HOUR), min(end, now + HOUR // 2) // HOUR + 1)
     with service.database.reading() as connection:
         state = sites.get(connection, site_id)
         if state.is_zone:

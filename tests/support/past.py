@@ -36,5 +36,5 @@ def got(client, path, **params):
 def frame(client, path, **params):
     response = client.get(path, params=params | {"format": "csv"})
     assert response.status_code == 200, response.text
-    texts = dict.fromkeys(["reasons", "warnings", "mark"], str)  # so that an empty one is ""
-    return pd.read_csv(io.StringIO(response.text), converters=texts)
+    texts = ("reasons", "warnings", "mark")
+    return pd.read_csv(io.StringIO(response.text), dtype=dict.fromkeys(texts, str)).fillna(dict.fromkeys(texts, ""))
