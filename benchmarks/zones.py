@@ -4,17 +4,20 @@ python -m benchmarks.zones DATA_FOLDER [ARCHIVE]...
 """
 
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from app.learn.periods import spread_of_means
 from app.learn.prediction import Prediction
 from app.learn.ranges import quantile_at
 from app.learn.zones import ALWAYS, Member, Weights, Zone, combined
+from app.present.days import day_means
+from app.present.steps import on_steps
 from app.service.backtest_plan import Plan
 from app.service.files import read_files
+from app.weather.site import Site
 from app.weather.times import DAY, HOUR, local_day_starts
 from app.weather.variables import describe
 from benchmarks.archives import print_table
@@ -41,27 +44,34 @@ def replayed(folder: Path) -> dict[str, dict[int, Issue]]:
     return replay(read_files([folder]).histories({}), PLANS[folder.name])
 
 
-def periods(prediction: Prediction, timezone: str) -> dict[str, np.ndarray]:
-    """Weights [period, step] of single hours, of the hours between them, and of whole local days."""
+def _days(prediction: Prediction, site: Site) -> np.ndarray:
+    """The edges of the whole local days. The france runs never hold one, so their first 24 hours stand in."""
     times = prediction.valid_time[0]
+    if np.isnan(prediction.value[0, 44:]).all():
+        return times[[0, 24]]
+    starts = local_day_starts(site.timezone, times[0], times[-1])
+    return starts[(starts >= times[0]) & (starts <= times[-1])]
+
+
+def _periods(prediction: Prediction, site: Site) -> dict[str, np.ndarray]:
+    """Weights [period, step] of single steps, of the hours between them, and of days."""
+    times = prediction.valid_time[0]
+    steps = np.eye(len(times), dtype=np.float32)
     if describe(prediction.variable).daily:
-        return {"daily value": np.eye(len(times), dtype=np.float32)}
-    hours, starts = np.eye(len(times), dtype=np.float32), local_day_starts(timezone, times[0], times[-1])
-    days = (times >= starts[:-1, None]) & (times < starts[1:, None])
-    days = days[days.sum(axis=1) == np.diff(starts) // HOUR]
-    # The france runs never hold a whole local day, so their first 24 hours stand in for one.
-    days = np.vstack([hours[:24].sum(axis=0), days[1:]]) if np.isnan(prediction.value[0, 44:]).all() else days
-    return {"hour": hours, "interval": (hours[1:] + hours[:-1]) / 2, "day": days / days.sum(axis=1, keepdims=True)}
+        return {"value": steps}
+    edges = _days(prediction, site)[:, None]
+    days = (times >= edges[:-1]) & (times < edges[1:])
+    return {"value": steps, "interval": (steps[1:] + steps[:-1]) / 2, "day": days / days.sum(axis=1, keepdims=True)}
 
 
-def _complete(weights: np.ndarray, error: np.ndarray) -> np.ndarray:
-    return weights[weights @ np.isnan(error) == 0]
-
-
-def _bounds(prediction: Prediction, weights: np.ndarray) -> np.ndarray:
-    """[P10 and P90, period], less the value."""
-    scale, quantiles = spread_of_means(prediction, weights)
-    return np.array([scale * quantile_at(quantiles, percent) for percent in (10, 90)])
+def _bounds(prediction: Prediction, kind: str, site: Site, edges: np.ndarray | None) -> np.ndarray:
+    """[P10 and P90, period] as they are served, less the value."""
+    times, scale = prediction.valid_time[0], prediction.scale[0]
+    if kind == "day":
+        scale = day_means([prediction], tuple(edges.tolist()), times[0]).scale[0]
+    elif kind == "interval":
+        scale = on_steps(site, [prediction], times[1:], HOUR, means=True).scale[0]
+    return np.array([scale * quantile_at(prediction.quantiles[0], percent) for percent in (10, 90)])
 
 
 def _assumed(parts: np.ndarray) -> dict[str, np.ndarray]:
@@ -70,10 +80,11 @@ def _assumed(parts: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def _cases(prediction: Prediction, kind: str, weights: np.ndarray, error: np.ndarray, bounds: dict) -> dict:
+    complete = weights @ np.isnan(error) == 0
     miss = weights @ np.nan_to_num(error)
     keys = {"issue_time": prediction.issue_time[0], "period": kind, "lead_day": (weights > 0).argmax(axis=1) // 24}
     covered = {name: (low <= miss) & (miss <= high) for name, (low, high) in bounds.items()}
-    return {name: np.broadcast_to(values, miss.shape) for name, values in (keys | covered).items()}
+    return {name: np.broadcast_to(values, miss.shape)[complete] for name, values in (keys | covered).items()}
 
 
 def _frame(parts: list[dict]) -> pd.DataFrame:
@@ -86,11 +97,11 @@ def site_cases(issues: dict[str, dict[int, Issue]], name: str) -> pd.DataFrame:
     for issue in (each for by_time in issues.values() for each in by_time.values()):
         prediction = issue.member.forecast.predictions[name]
         error = issue.observed[name] - prediction.value[0]
-        kinds = periods(prediction, issue.member.forecast.site.timezone)
-        hourly = np.nan_to_num(_bounds(prediction, kinds["hour"]))
-        for kind, every in kinds.items():
-            weights = _complete(every, error)
-            bounds = {"served": _bounds(prediction, weights)} | _assumed(hourly[:, None] * weights)
+        site = issue.member.forecast.site
+        served = partial(_bounds, prediction, site=site, edges=_days(prediction, site))
+        hourly = np.nan_to_num(served("value"))
+        for kind, weights in _periods(prediction, site).items():
+            bounds = {"served": served(kind)} | _assumed(hourly[:, None] * weights)
             parts.append(_cases(prediction, kind, weights, error, bounds))
     return _frame(parts)
 
@@ -111,10 +122,14 @@ def zone_cases(issues: dict[str, dict[int, Issue]], weights_by_site: dict[str, f
             for some in (members, [Member(member.forecast) for member in members])
         )
         error = observed - prediction.value[0]
-        for kind, every in periods(prediction, zone.site.timezone).items():
-            weights = _complete(every, error)
-            bounds = {"served": _bounds(prediction, weights), "by distance": _bounds(by_distance, weights)}
-            bounds |= _assumed(np.stack([_bounds(each, weights) for each in own], axis=2) * shares)
+        periods = _periods(prediction, zone.site)
+        periods.pop("interval", None)
+        for kind, weights in periods.items():
+            of = partial(
+                _bounds, kind=kind, site=zone.site, edges=_days(prediction, zone.site) if kind == "day" else None
+            )
+            bounds = {"served": of(prediction), "by distance": of(by_distance)}
+            bounds |= _assumed(np.stack([of(each) for each in own], axis=2) * shares)
             parts.append(_cases(prediction, kind, weights, error, bounds))
     return _frame(parts)
 
@@ -142,8 +157,7 @@ def main(data: Path, archives: list[str]) -> None:
         whole = {f"All {len(issues)}": dict.fromkeys(issues, 1)} if len(issues) > 1 else {}
         for label, weights in (whole | FURTHER_ZONES.get(archive, {})).items():
             for kind, some in zone_cases(issues, weights, names[0]).groupby("period", sort=False):
-                if kind != "interval":
-                    zone_rows.append({"Archive": archive, "Zone": label, "Period": kind} | summary(some))
+                zone_rows.append({"Archive": archive, "Zone": label, "Period": kind} | summary(some))
         for name in names if archive in HOURLY else ():
             for kind, some in site_cases(issues, name).groupby("period", sort=False):
                 site_rows.append({"Archive": archive, "Variable": name, "Period": kind} | summary(some))

@@ -43,7 +43,7 @@ def read_site(site: str, service: Opened) -> Site:
     return Site.of(managing.get_site(service, site))
 
 
-@router.put("/sites/{site}", responses={201: {"model": Site, "description": "The site is new"}})
+@router.put("/sites/{site}", responses={201: {"model": Site, "description": "The site is new"}, **documented(409)})
 def put_site(site: str, body: SiteBody, service: Opened, response: Response) -> Site:
     """Add a site or change it. Adding a deleted site again brings back its data."""
     if body.site not in (None, site):

@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from app.learn.periods import spread_of_means
 from app.learn.persistence import LAGS, fit_persistence
 from app.learn.prediction import percentile
-from app.learn.ranges import quantile_at
 from app.learn.zones import Member, combined
 from app.learn.zones.correlation import mean_correlation
+from app.present.days import day_means
 from app.weather.times import DAY, HOUR
 from tests.support.histories import MIDNIGHT, NOW, days_before, known_at, mild, readings, run
 from tests.support.learning import models_of
@@ -63,18 +62,9 @@ def test_a_zones_range_covers_errors_that_its_sites_share(members):
 
 def test_a_day_means_range_covers_errors_that_its_hours_share(members):
     errors = wandering(np.random.default_rng(1), 20_000, 24).mean(axis=1)
-    weights = np.zeros((1, 192), dtype=np.float32)
-    weights[0, 24:48] = 1 / 24
-    spreads = [spread_of_means(each.forecast.predictions["temperature"], weights) for each in members]
-    covers = [cover(errors, *(scale * quantile_at(table, each) for each in (10, 90))) for scale, table in spreads]
-    assert 0.75 < np.mean(covers) < 0.85
-
-
-def test_the_spread_of_one_hour_is_its_own_and_of_none_is_zero(members):
-    prediction = members[0].forecast.predictions["temperature"]
-    weights = np.zeros((3, 192), dtype=np.float32)
-    weights[0, 5], weights[2, -24:] = 1, 1 / 24
-    assert spread_of_means(prediction, weights)[0] == pytest.approx([prediction.scale[0, 5], 0, 0])
+    edges = (MIDNIGHT + DAY, MIDNIGHT + 2 * DAY)
+    days = [day_means([each.forecast.predictions["temperature"]], edges, NOW) for each in members]
+    assert 0.75 < np.mean([cover(errors, *(day.percentiles((10.0, 90.0)) - day.value).ravel()) for day in days]) < 0.85
 
 
 def test_persistence_is_the_correlation_at_each_lag():
