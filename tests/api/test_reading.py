@@ -13,6 +13,7 @@ from app.api.forecast_replies import Explanation, Forecasts
 from app.cli import forecasts as commands
 from app.cli.main import cli
 from app.service import reading
+from app.service.issuing import issue_if_due
 from app.service.reply_cache import ReplyCache
 from app.store import sites
 from app.weather.times import HOUR, iso
@@ -103,6 +104,14 @@ def test_explanations_convert_with_the_units_and_still_add_up(service, client):
     assert len(found.sentences) == len(found.value)
     assert "degF" in found.sentences[0]
     assert_problem(client.get("/explain/sim-valley?variable=cloud_cover"), 422, "invalid_input", "does not correct")
+
+
+def test_a_zone_is_explained_by_cause_alone(service, client, mast):
+    client.put("/zones/north", json={"timezone": "UTC", "weights": [{"sites": {"mast": 1}}]}).raise_for_status()
+    issue_if_due(service, "north")
+    found = client.get("/explain/north?units=imperial").json()
+    assert (found["method"], found["value"][0], found["sentences"][0]) == ("zone", 50, "The same as the models.")
+    assert_problem(client.get("/explain/north?by=feature"), 422, "invalid_input", "'mast'")
 
 
 @pytest.fixture
