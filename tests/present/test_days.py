@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from app.learn.periods import spread_of_means
+from app.learn.persistence import correlations
 from app.learn.ranges import quantile_at
 from app.weather.times import DAY, HOUR
 from tests.support.clock import at
@@ -42,10 +42,11 @@ def test_rain_counts_for_the_day_in_which_it_fell(timezone, hour, shares):
 def test_a_days_range_is_that_of_its_mean():
     made = issued(temperature=mild)
     hours, days = (series(made, "temperature", resolution=each) for each in ("1h", "1d"))
-    second_day = np.zeros((1, 192), np.float32)
-    second_day[0, 23:47] = 1 / 24
-    scale, quantiles = spread_of_means(made.predictions["temperature"], second_day)
-    assert days["p90"][1] - days["value"][1] == pytest.approx(scale[0] * quantile_at(quantiles, 90), abs=0.011)
+    stored, hour = made.predictions["temperature"], np.arange(24)
+    scales = stored.scale[0, 23:47]
+    between = correlations(stored.persistence[0], np.array([35]), 24)[0][np.abs(hour[:, None] - hour)]
+    expected = np.sqrt(scales @ between @ scales) / 24 * quantile_at(stored.quantiles[0], 90)
+    assert days["p90"][1] - days["value"][1] == pytest.approx(expected, abs=0.011)
     hourly_width = (hours["p90"] - hours["p10"])[23:47].mean()
     assert hourly_width / np.sqrt(24) < days["p90"][1] - days["p10"][1] < 0.95 * hourly_width
 
