@@ -14,6 +14,7 @@ from app.learn.heat.risk import Risk, risk_from_forecast, risk_from_observations
 from app.learn.heat.situations import LOOKBACK, MOST_DAYS_LATE, situations
 from app.learn.issued import Forecast
 from app.learn.tier import Tier
+from app.service import models_in_service
 from app.service.context import Service
 from app.service.staleness import warnings_at
 from app.store import forecasts, heat_inputs, registry, sites
@@ -117,7 +118,7 @@ def from_observations(service: Service, state: SiteState, version: Version, now:
             f"Site {state.site.id!r} has no model input, and no observed maximum for any of the {MOST_DAYS_LATE + 1} "
             f"days before {iso(now)}. Send newer ones to POST /observations, or set SITECAST_NOW to replay an archive."
         )
-    model, warnings = service.files.load_heat(version.file), {}
+    model, version, warnings = models_in_service.load_heat(service, version)
     if not networks_installed():
         model = model.without_network()
         warnings["networks_unavailable"] = f"The regression serves. {INSTALL_NETWORKS}, and retrain."
