@@ -1,6 +1,6 @@
 """Shifts of a source's bias: false alarms on the real archives, how many planted ones are noticed, and what they cost.
 
-python -m benchmarks.shifts DATA_FOLDER [alarms|simulated|budva|france|virginia]...
+python -m benchmarks.shifts DATA_FOLDER [alarms|noticed|TRIAL]...
 """
 
 import sys
@@ -25,7 +25,14 @@ from app.weather.times import DAY, HOUR, YEAR
 from benchmarks.archives import print_table
 
 NAME, PLANTED_C, WEEKS = "temperature", 2.0, 3
-SHIFTED = {"simulated": [None], "budva": [None, "ecmwf"], "france": [None], "virginia": [None]}  # None: every source
+THRICE = (40, 160, 280)  # days before the archive's end
+TRIALS = {  # the archive, the source that shifts (None for all), and when
+    "simulated": ("simulated", None, THRICE),
+    "france": ("france", None, THRICE),
+    "virginia": ("virginia", None, THRICE),
+    "budva": ("budva", None, THRICE[:1]),
+    "budva-ecmwf": ("budva", "ecmwf", THRICE[:1]),
+}
 
 
 def planted(history: History, start: int, amount: float, source: str | None = None) -> History:
@@ -58,7 +65,7 @@ def reviewed(view: AsOfView, now: int, in_force: list[Declaration], ever: list[D
 
 
 def alarms(folder: Path) -> dict[str, object]:
-    false, years, delays = [], 0.0, []
+    false, years = [], 0.0
     for history in read_files([folder]).histories({}):
         view, in_force, ever = AsOfView(history), [], []
         first, last = (int(each) // DAY * DAY for each in view.arrivals[[0, -1]])
@@ -68,21 +75,24 @@ def alarms(folder: Path) -> dict[str, object]:
                 view = AsOfView(replace(history, declarations=list(in_force)))
         false += {(each.subject, each.variable, each.start) for each in ever}
         years += len({(run.source, run.init_time // DAY) for run in history.runs}) * DAY / YEAR
-        for turn, start in enumerate(range(first + DAYS_READ * DAY, last - 16 * DAY, 30 * DAY)):
-            days = range(start, start + (DAYS_WATCHED + 2) * DAY, DAY)
+    counts = {f"Alarms, {name}": sum(each[1] == name for each in false) for name in (NAME, "dew_point")}
+    return {"Archive": folder.name, "Source-years": f"{years:.0f}", **counts}
+
+
+def noticed(folder: Path) -> dict[str, object]:
+    delays = []
+    for history in read_files([folder]).histories({}):
+        first, last = (each(run.init_time for run in history.runs) // DAY * DAY for each in (min, max))
+        for turn, start in enumerate(range(first + DAYS_READ * DAY, last - 16 * DAY, 60 * DAY)):
+            days = range(start, start + DAYS_WATCHED * DAY + 1, DAY)
             view = view_at(planted(history, start, PLANTED_C * (-1) ** turn), days[-1], DAYS_READ + 18)
-            noticed = dict.fromkeys(view.sources, np.inf)
+            delay = dict.fromkeys(view.sources, np.inf)
             for now in days[::-1]:
                 shifts = (change.declared for change in changes(view, now, [], []))
-                noticed |= {each.subject: (now - start) / DAY for each in shifts if each.variable == NAME}
-            delays += noticed.values()
-    return {
-        "Archive": folder.name,
-        "Source-years": f"{years:.0f}",
-        **{f"Alarms, {name}": sum(each[1] == name for each in false) for name in (NAME, "dew_point")},
-        "Planted": len(delays),
-        **{f"Noticed in {days} days, %": f"{100 * np.mean(np.array(delays) <= days):.0f}" for days in (5, 15)},
-    }
+                delay |= {each.subject: (now - start) / DAY for each in shifts if each.variable == NAME}
+            delays += delay.values()
+    shares = {f"Noticed in {days} days, %": f"{100 * np.mean(np.array(delays) <= days):.0f}" for days in (5, 14)}
+    return {"Archive": folder.name, "Planted": len(delays), **shares}
 
 
 def trained(history: History, now: int, declared=()):
@@ -106,16 +116,15 @@ def weekly_errors(history: History, start: int, model, *, watching: bool) -> np.
     return np.nanmean(np.reshape(squares, (WEEKS, -1)), axis=1)
 
 
-def recovery(label: str, history: History, sources: list[str | None]) -> list[dict[str, object]]:
+def recovery(label: str, history: History, source: str | None, days: tuple[int, ...]) -> list[dict[str, object]]:
     last, errors = max(run.init_time for run in history.runs) // DAY * DAY, {}
-    for turn, start in enumerate((last - 40 * DAY, last - 160 * DAY, last - 280 * DAY)):
+    for turn, start in enumerate(last - each * DAY for each in days):
         model = trained(history, start - 4 * DAY)
         errors.setdefault(("none", ""), []).append(weekly_errors(history, start, model, watching=False))
-        for source in sources:
-            upgraded = planted(history, start, PLANTED_C * (-1) ** turn, source)
-            for watching in (False, True):
-                arm = source or "every source", "on" if watching else "off"
-                errors.setdefault(arm, []).append(weekly_errors(upgraded, start, model, watching=watching))
+        upgraded = planted(history, start, PLANTED_C * (-1) ** turn, source)
+        for watching in (False, True):
+            arm = source or "every source", "on" if watching else "off"
+            errors.setdefault(arm, []).append(weekly_errors(upgraded, start, model, watching=watching))
     return [
         {"Site": label, "Shifted": source, "Noticing": watching}
         | {f"Week {week}": f"{each:.2f}" for week, each in enumerate(np.sqrt(np.mean(found, axis=0)), 1)}
@@ -126,9 +135,10 @@ def recovery(label: str, history: History, sources: list[str | None]) -> list[di
 if __name__ == "__main__":
     use_one_thread()
     data = Path(sys.argv[1])
-    for part in sys.argv[2:] or ["alarms", *SHIFTED]:
-        if part == "alarms":
-            print_table("Alarms", [alarms(data / name) for name in ("budva", "france", "hannover", "virginia")])
+    for part in sys.argv[2:] or ["alarms", "noticed", *TRIALS]:
+        if measure := {"alarms": alarms, "noticed": noticed}.get(part):
+            print_table(part, [measure(data / name) for name in ("budva", "france", "hannover", "virginia")])
         else:
-            batch = simulate(SITES[:1], 0, 500 * DAY) if part == "simulated" else read_files([data / part])
-            print_table("RMSE of temperature", recovery(part, next(iter(batch.histories({}))), SHIFTED[part]))
+            name, source, days = TRIALS[part]
+            batch = simulate(SITES[:1], 0, 500 * DAY) if name == "simulated" else read_files([data / name])
+            print_table("RMSE of temperature", recovery(name, next(iter(batch.histories({}))), source, days))
