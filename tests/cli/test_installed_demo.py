@@ -61,6 +61,9 @@ def test_a_wheel_runs_the_demo_and_every_call_that_it_prints_works(source, tmp_p
     with installed_demo(wheel, tmp_path) as client:
         printed = (tmp_path / "printed").read_text()
         assert "SIMULATED" in printed
+        assert f"dashboard: {client.base_url}" in printed
+        for path in ("/", "/docs", "/assets/js/site/view.js", "/assets/css/base.css", "/assets/plotly.min.js"):
+            assert client.get(path).is_success, path
         for site in client.get("/sites").json():
             forecast = client.get(f"/forecast/{site['site']}").json()
             assert (forecast["variables"]["temperature"]["tier"], forecast["warnings"]) == ("trained", [])

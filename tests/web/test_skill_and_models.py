@@ -1,7 +1,10 @@
 import pytest
 from playwright.sync_api import expect
 
+from app.weather.times import DAY, HOUR
 from tests.support.browser import number, settled
+from tests.support.histories import MIDNIGHT, history, readings, run
+from tests.support.stores import load_and_issue
 
 
 def test_skill_shows_the_apis_scores_in_either_system(served, visit):
@@ -21,8 +24,21 @@ def test_skill_shows_the_apis_scores_in_either_system(served, visit):
     assert theirs["y"] == pytest.approx([1.8 * each["theirs"]["rmse"] for each in by_lead])
     assert ours["y"] == pytest.approx([1.8 * each["ours"]["sitecast"]["rmse"] for each in by_lead])
 
-    with page.expect_request("**/verification/sim-valley?start=2025-07-08T00%3A30%3A00Z"):
+    with page.expect_request("**/verification/sim-valley?start=2025-07-08T00%3A30%3A00Z&variables=temperature"):
         page.get_by_role("button", name="7 days").click()
+
+
+def test_a_vendor_is_compared_at_the_cutoff_and_an_unobserved_variable_has_no_score(service, client, visit):
+    observed = readings(range(MIDNIGHT + HOUR, MIDNIGHT + DAY, 4 * HOUR), [11, 9, 11, 9, 11, 9])
+    vendor = run(source="benchmark-acme", temperature=13)
+    load_and_issue(service, history(run(temperature=10, wind_speed=3), vendor, temperature=observed))
+    service.clock.advance(3 * DAY)
+    page = visit(client, "#/skill/mast")
+    cells = page.get_by_role("region", name="Against your vendor").get_by_role("row").filter(has_text="acme")
+    # After 09:00 the vendor misses by 4, 2 and 4, and sitecast by 1 each time.
+    expect(cells.get_by_role("cell")).to_have_text(["benchmark-acme", "3", "3.46", "1.00", "+71.1%"])
+    page.get_by_label("Variable").select_option("wind_speed")
+    expect(page.get_by_text("Nothing to score yet")).to_be_visible()
 
 
 def test_models_shows_the_verdict_and_each_shap_plot(served, visit):

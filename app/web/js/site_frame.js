@@ -45,3 +45,5 @@ export function chooseVariable(names, { site, tools }) {
   tools.append(menu("variable", "Variable", options, variable, (variable) => go({ variable })));
   return variable;
 }
+
+export const variablesOf = (forecast) => Object.keys({ ...forecast.variables, ...forecast.daily?.variables });

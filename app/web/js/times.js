@@ -12,8 +12,18 @@ const FIELDS = {
   hour: "2-digit", minute: "2-digit", hourCycle: "h23", timeZoneName: "short",
 };
 
+/** The browser's list of time zones may be older than the server's. */
+function known(timeZone) {
+  try {
+    new Intl.DateTimeFormat("en-GB", { timeZone });
+    return timeZone;
+  } catch {
+    return "UTC";
+  }
+}
+
 export function clockIn(timeZone) {
-  const format = new Intl.DateTimeFormat("en-GB", { ...FIELDS, timeZone });
+  const format = new Intl.DateTimeFormat("en-GB", { ...FIELDS, timeZone: known(timeZone) });
   const writer = (write) => (time) =>
     write(Object.fromEntries(format.formatToParts(ms(time)).map((part) => [part.type, part.value])));
   return {
@@ -23,13 +33,12 @@ export function clockIn(timeZone) {
     date: writer((t) => `${t.day} ${t.month} ${t.year}`),
     weekday: writer((t) => `${t.weekday} ${t.day} ${t.month}`),
     moment: writer((t) => `${t.weekday} ${t.day} ${t.month}, ${t.hour}:${t.minute}`),
-    zoned: writer((t) => `${t.weekday} ${t.day} ${t.month}, ${t.hour}:${t.minute} ${t.timeZoneName}`),
     full: writer((t) => `${t.day} ${t.month} ${t.year}, ${t.hour}:${t.minute} ${t.timeZoneName}`),
   };
 }
 
 /** The time zone that the reader has chosen for this site. */
-export const zoneOf = (site) => (here().time === "utc" ? "UTC" : site.timezone);
+export const zoneOf = (site) => (here().time === "utc" ? "UTC" : known(site.timezone));
 
 export function ago(time, now) {
   const minutes = Math.floor((ms(now) - ms(time)) / 60_000);

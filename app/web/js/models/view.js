@@ -9,10 +9,12 @@ import { insightCard } from "./insight.js";
 import { retraining } from "./retraining.js";
 import { versionsCard } from "./versions.js";
 
+const MOST_VERSIONS = 10_000;
+
 export async function modelsView(page) {
   const { site } = page;
   if (site.is_zone) return membersCard(site, page.now, "models", "A zone has no models of its own. Choose one of its sites.");
-  const all = await get("models", { site: site.site });
+  const all = await get("models", { site: site.site, limit: MOST_VERSIONS });
   const names = [...new Set(all.map((version) => version.variable))].sort();
   const variable = names.length > 0 && chooseVariable(names, page);
   const versions = all.filter((version) => version.variable === variable);

@@ -8,7 +8,7 @@ import { chosen, go, here, note, reload } from "../link.js";
 import { membersCard } from "../members.js";
 import { badge, card, notice } from "../parts.js";
 import { keptCurrent } from "../polling.js";
-import { chooseVariable } from "../site_frame.js";
+import { chooseVariable, variablesOf } from "../site_frame.js";
 import { empty, failure } from "../states.js";
 import { ago, iso, ms, zoneOf } from "../times.js";
 import { system } from "../units.js";
@@ -31,7 +31,7 @@ export async function siteView(page) {
   });
   if (forecast.error) return withoutForecast(page, forecast.error);
 
-  const variable = chooseVariable(Object.keys({ ...forecast.variables, ...forecast.daily?.variables }), page);
+  const variable = chooseVariable(variablesOf(forecast), page);
   const days = chosen(SPANS, here().days, "4");
   const [series, issues] = await Promise.all([
     readSeries(page, forecast, variable, Number(days), query),

@@ -7,7 +7,8 @@ import { chosen, go, here } from "../link.js";
 import { membersCard } from "../members.js";
 import { count, counted, percent, signed } from "../numbers.js";
 import { card, tiles } from "../parts.js";
-import { chooseVariable } from "../site_frame.js";
+import { newestIssue } from "../site/issues.js";
+import { chooseVariable, variablesOf } from "../site_frame.js";
 import { empty } from "../states.js";
 import { DAY, iso, ms } from "../times.js";
 import { preferred } from "../units.js";
@@ -20,14 +21,13 @@ const PERIODS = { 7: "7 days", 30: "30 days", 90: "90 days", 365: "Year" };
 export async function skillView(page) {
   if (page.site.is_zone) return membersCard(page.site, page.now, "skill", "A zone is scored site by site. Choose one.");
   const days = chosen(PERIODS, here().period, "30");
-  const { variables, cutoff } = await get(path`verification/${page.site.site}`, { start: iso(ms(page.now) - days * DAY) });
-  const names = Object.keys(variables);
-  const variable = names.length > 0 && chooseVariable(names, page);
+  const names = await correctedVariables(page.site);
+  if (!names.length) return nothingToScore("No forecast has been issued for this site.");
+  const variable = chooseVariable(names, page);
   page.tools.append(toggle("period", "Period", PERIODS, days, (period) => go({ period })));
-  if (!variable) {
-    const why = `No forecast of the last ${days} days has an observation to be scored against. Scores appear as observations arrive.`;
-    return el("div.card", empty("Nothing to score yet", why));
-  }
+  const query = { start: iso(ms(page.now) - days * DAY), variables: variable };
+  const { variables, cutoff } = await get(path`verification/${page.site.site}`, query);
+  if (!variables[variable]) return nothingToScore(`No forecast of this variable from the last ${days} days has been observed.`);
 
   const { overall, by, unit, at_cutoff: atCutoff } = variables[variable];
   const measure = preferred(unit);
@@ -52,6 +52,13 @@ export async function skillView(page) {
       card({ title: "Every score", note: `${count(overall[0].cases)} cases on ${counted(overall[0].days, "day")}` }, scoresTable(overall[0], measure)),
     ),
   ];
+}
+
+const nothingToScore = (why) => el("div.card", empty("Nothing to score yet", why));
+
+async function correctedVariables(site) {
+  const newest = await newestIssue(site);
+  return newest ? variablesOf(await get(path`forecast/${site.site}`, { as_of: newest, hours: 1 })) : [];
 }
 
 function headline({ theirs, ours: { sitecast: ours }, gains: { sitecast: gain }, days }, measure) {
