@@ -148,4 +148,4 @@ def test_the_previous_heat_model_stands_in_for_a_damaged_one(service, pool):
     file_of(service, train(service, pool, SITE.id, "temperature_max").model).unlink()
     with client_of(service) as client:
         reply = client.get(f"/heat/{SITE.id}", params={"explain": False}).json()
-    assert (reply["model"], reply["warnings"]) == (older, ["model_unavailable"])
+    assert (reply["model"], reply["warnings"]) == (older, ["short_record", "model_unavailable"])
