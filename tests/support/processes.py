@@ -52,12 +52,12 @@ def serving(env, *options, **process_options):
 
 
 @contextmanager
-def answering(command, port, **options):
+def answering(command, port, probe="/ready", **options):
     """As `serving`, for any command that comes to serve on the port."""
     process = subprocess.Popen(command, start_new_session=True, **options)
     try:
         with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False) as client:
-            eventually(lambda: process.poll() is not None or client.get("/ready").is_success, seconds=300)
+            eventually(lambda: process.poll() is not None or client.get(probe).is_success, seconds=300)
             assert process.poll() is None, "The server did not start"
             client.process = process
             yield client
