@@ -68,11 +68,14 @@ export function interactions({ features, scaled, note }) {
   const figure = (width) => ({
     data: [{
       type: "heatmap",
-      z: scaled,
+      z: scaled.map((row, index) => row.with(index, null)), // the diagonal is 1, and would outshine the rest
+      hoverongaps: false,
       text: features.map((one) => features.map((other) => plain(`${one} with ${other}`))),
       hovertemplate: "%{text}: %{z:.2f}<extra></extra>",
       texttemplate: width > 600 ? "%{z:.2f}" : "",
-      colorscale: [[0, colour("sunken")], [1, colour("accent")]],
+      textfont: { color: colour("ink") },
+      colorscale: [[0, colour("sunken")], [1, colour("down")]],
+      zmin: 0,
       showscale: false,
       xgap: 2,
       ygap: 2,

@@ -11,7 +11,7 @@ const COMPASS = { range: [-8, 368], tickvals: [0, 90, 180, 270, 360], ticktext: 
 export function figureOf(series, selected, clock, width) {
   const { times, value, raw, p10, p90, observed, circular, daily } = series;
   const half = daily ? DAY / 2 : HOUR / 2;
-  const range = [series.start - half, times.at(-1) + half];
+  const range = [(observed.size ? series.start : times[0]) - half, times.at(-1) + half];
   const mode = circular ? "markers" : daily ? "lines+markers" : "lines";
   const line = (y, name, style) => ({ x: times, y, mode, line: { color: colour(name), ...style }, marker: { color: colour(name), size: 6 }, hoverinfo: "skip" });
   const dots = (x, y, marker) => ({ x, y, mode: "markers", marker, hoverinfo: "skip" });
@@ -19,8 +19,9 @@ export function figureOf(series, selected, clock, width) {
   const flagged = [...times.keys()].filter((step) => series.reasons[step]?.length);
   const upright = (x0, x1, style) => ({ xref: "x", yref: "paper", x0, x1, y0: 0, y1: 1, layer: "below", ...style });
   const { midnights, ...ticks } = daily ? dayTicks(series, width) : hourTicks(range, clock, width);
+  const showsIssue = !daily && series.issued > range[0];
   const data = [
-    !circular && { name: "range", ...band(times, p10, p90) },
+    !circular && { name: "range", ...(daily ? dayRanges(series) : band(times, p10, p90)) },
     { name: "raw", ...line(raw, "raw", { width: 1.6, dash: "5px,4px" }) },
     { name: "forecast", ...line(value, "accent", { width: 2.4 }) },
     { name: "observed", ...dots([...observed.keys()], [...observed.values()], { color: colour("ink"), size: width < 600 ? 4 : 5.5 }) },
@@ -37,12 +38,18 @@ export function figureOf(series, selected, clock, width) {
     shapes: [
       ...midnights.map((time) => upright(time, time, { type: "line", line: { color: colour("line"), width: 1 } })),
       ...flagged.map((step) => upright(times[step] - half, times[step] + half, { type: "rect", fillcolor: colour("warn-wash"), line: { width: 0 } })),
-      upright(series.issued, series.issued, { type: "line", line: { color: colour("muted"), width: 1, dash: "2px,3px" } }),
+      showsIssue && upright(series.issued, series.issued, { type: "line", line: { color: colour("muted"), width: 1, dash: "2px,3px" } }),
       upright(times[selected], times[selected], { type: "line", line: { color: colour("accent"), width: 1 } }),
-    ],
-    annotations: [{ x: series.issued, y: 1, yref: "paper", yanchor: "bottom", text: "Issued", showarrow: false }],
+    ].filter(Boolean),
+    annotations: showsIssue ? [{ x: series.issued, y: 1, yref: "paper", yanchor: "bottom", text: "Issued", showarrow: false }] : [],
   };
   return { data: data.filter(Boolean), layout };
+}
+
+/** A box for each day, since a band would have no width where there is only one. */
+function dayRanges({ times, p10, p90 }) {
+  const boxed = (values) => values.flatMap((each) => [each, each, null]);
+  return band(times.flatMap((time) => [time - DAY / 6, time + DAY / 6, null]), boxed(p10), boxed(p90));
 }
 
 /** An unseen trace with a point at every time, which carries the text under the pointer. */

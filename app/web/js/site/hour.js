@@ -49,7 +49,7 @@ function reasoning({ explanation, lacking, measure }, index) {
 function sinceLastIssue({ explanation, measure, circular, label }, chosen, clock) {
   const title = "Since the last issue";
   const since = explanation.since_last_issue;
-  if (!since) return card({ title }, el("p.muted", "There is no earlier issue to compare with."));
+  if (!since) return card({ title }, el("p.muted", "There is no earlier forecast of this to compare with."));
   const sizes = since.change.map((change) => (change == null ? -1 : Math.abs(change)));
   const index = since.change[chosen] == null ? sizes.indexOf(Math.max(...sizes)) : chosen;
   const [value, change] = [explanation.value[index], since.change[index]];

@@ -41,7 +41,7 @@ export async function siteView(page) {
   const csv = csvButton(site, { ...query, variables: variable });
   const age = el("span", `Issued ${ago(forecast.issue_time, now)}`);
   const heading = {
-    title: `${named(variable)}, ${series.measure.symbol}`,
+    title: `${named(variable)}, ${series.circular ? "blowing from" : series.measure.symbol}`,
     note: [age, query.as_of && [" · ", badge("As it stood then", "warn"), " ", backToLatest()]],
     tools: el(
       "div.row",
