@@ -1,12 +1,12 @@
 """What has changed since the last issue, and why."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from app.learn.issued import Forecast
-from app.present.sentences import difference, digits_for, unit_of_difference, way
+from app.present.sentences import NOT_KEPT, difference, digits_for, unit_of_difference, way
 from app.weather.arrays import Floats, filled
 
 MODELS = "weather_models"
@@ -15,6 +15,7 @@ _SOURCES_OF_CHANGE = {
     "usual_site_bias": "the usual bias",
     "latest_observation": "the latest readings",
     "recent_errors": "the last days' errors",
+    NOT_KEPT: "the correction",
 }
 
 
@@ -38,6 +39,10 @@ def change_between(
     variable: str, unit: str, earlier: Explained, later: Explained, *, times: list[str], news: list[str]
 ) -> Change:
     """Both issues are on the steps named in `times`, in `unit`, and NaN where they do not reach."""
+    if NOT_KEPT in earlier.causes or NOT_KEPT in later.causes:
+        earlier, later = (
+            replace(each, causes={NOT_KEPT: difference(variable, each.raw, each.value)}) for each in (earlier, later)
+        )
     change = difference(variable, earlier.value, later.value).round(2) + 0
     parts = {MODELS: difference(variable, earlier.raw, later.raw)}
     for cause in dict.fromkeys([*later.causes, *earlier.causes]):

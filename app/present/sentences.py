@@ -12,6 +12,7 @@ from app.weather.times import HOUR
 from app.weather.variables import find
 from app.weather.wind import turn_degrees
 
+NOT_KEPT = "not_kept"  # the one cause of a forecast whose explanation retention has removed
 _MOST_NAMED = 3
 _WORTH_NAMING = 0.2  # of the largest cause
 _CLEAR_UP_TO, _OVERCAST_FROM = 30, 80  # cloud cover in %
@@ -44,6 +45,7 @@ _CLAUSES = {
     "air_mass": "it usually runs {way} in such an air mass",
     "source_astray": "the models have been grossly wrong for a day, and are moved back",
     "physical_limits": "it is held within physical limits",
+    NOT_KEPT: "its causes are no longer kept",
 }
 _ANY_OTHER = "the rest of the forecast weather points {way}"
 

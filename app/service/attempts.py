@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from app.errors import DatabaseUnavailable, NotFound, SitecastError
-from app.service import auditing, logs, metrics
+from app.service import actors, logs, metrics
 from app.service.job_kinds import HANDLERS, PAUSES, Attempt, NotDue
 from app.service.journal import LeaseLost
 from app.store import jobs, sites
@@ -18,7 +18,7 @@ def carry_out(attempt: Attempt) -> None:
     """It raises if the job's fate could not be recorded: the database is away, or the server is stopping."""
     job, began = attempt.job, time.monotonic()
     outcome: str | None = "interrupted"
-    with logs.bound(job_id=job.id, job_kind=job.kind), auditing.acting_as(job.actor or auditing.SCHEDULER):
+    with logs.bound(job_id=job.id, job_kind=job.kind), actors.acting_as(job.actor or actors.SCHEDULER):
         try:
             outcome = _run(attempt)
         except LeaseLost:

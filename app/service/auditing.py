@@ -2,12 +2,10 @@
 
 from typing import Any
 
-from app.service.actors import SCHEDULER, acting_as, actor
+from app.service.actors import actor
 from app.service.context import Service
 from app.store import audit
 from app.store.database import Connection
-
-__all__ = ["SCHEDULER", "acting_as", "actor", "entries", "record"]
 
 
 def record(connection: Connection, now: int, action: str, site_id: str | None, **details: Any) -> None:

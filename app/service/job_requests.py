@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from app.errors import TooBusy
-from app.service import auditing
+from app.service import actors
 from app.service.context import Service
 from app.store import jobs
 from app.store.database import lock
@@ -27,7 +27,7 @@ def queue(service: Service, kind: Kind, request: Mapping[str, Any]) -> Job:
                 f"{len(waiting)} jobs are waiting already, which is the limit. "
                 "Try again once some have run, and name many sites in one request."
             )
-        return jobs.add(connection, kind, request, service.clock.now(), auditing.actor())
+        return jobs.add(connection, kind, request, service.clock.now(), actors.actor())
 
 
 def get_job(service: Service, job_id: str) -> Job:

@@ -8,11 +8,10 @@ from app.learn.heat import RECORD_DAYS
 from app.learn.issued import Forecast
 from app.learn.outlook import LOOKBACK
 from app.learn.sample import WINDOW_DAYS
-from app.present.sentences import difference
+from app.present.sentences import NOT_KEPT, difference
 from app.store.registry import Version
 from app.weather.times import DAY
 
-NOT_KEPT = "not_kept"
 ROLLBACK_TARGETS = 3
 _UNDER_WAY = DAY  # training that began a while ago reads from its own start
 

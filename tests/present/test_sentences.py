@@ -105,3 +105,10 @@ def test_the_news_are_the_inputs_and_the_model_that_differ():
         "new readings",
         "another model version",
     ]
+
+
+def test_causes_that_are_no_longer_kept_are_not_taken_for_changed_ones():
+    earlier, later = explained([10], not_kept=[1.0]), explained([10], cloud=[2.0], wind=[-0.5])
+    assert said("temperature", "degC", earlier) == ["1.0 degC above the models: its causes are no longer kept (+1.0)."]
+    found = change_between("temperature", "degC", earlier, later, times=["one"], news=[])
+    assert found.sentence == "Since the last issue: 0.5 degC warmer, led by the correction (+0.5)."

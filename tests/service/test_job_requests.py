@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from app.errors import TooBusy
-from app.service import auditing, job_requests, retraining
+from app.service import actors, job_requests, retraining
 from app.service.scheduler import running_scheduler
 from app.store import jobs
 from app.weather.times import DAY
@@ -45,7 +45,7 @@ def test_a_full_queue_refuses_new_jobs_but_can_still_be_joined(service, monkeypa
 
 def test_a_promotion_is_audited_as_that_of_whoever_asked(service):
     load(service, *simulated(35, only=["temperature"]))
-    with auditing.acting_as("ada"):
+    with actors.acting_as("ada"):
         job = retraining.request(service, ["sim-valley"], [])
     with running_scheduler(service):
         eventually(lambda: job_requests.get_job(service, job.id).finished_at)
