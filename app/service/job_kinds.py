@@ -94,6 +94,10 @@ def _hindcast(attempt: Attempt) -> str | None:
     return hindcasting.error_of(results)
 
 
+def _score(attempt: Attempt) -> str | None:
+    return skill.refresh(attempt.service, attempt.stopping, attempt.executor)
+
+
 def _tidy(attempt: Attempt) -> None:
     retention.apply(attempt.service, progress=attempt.journal.progress)
 
@@ -114,7 +118,7 @@ HANDLERS: dict[Kind, Handler] = {
     "issue": Handler(_issue, "issuing", is_routine=True),
     "share": Handler(_share, "training"),
     "retrain": Handler(_retrain, "training"),
-    "score": Handler(lambda attempt: skill.refresh(attempt.service, attempt.stopping), "scoring", is_routine=True),
+    "score": Handler(_score, "scoring", is_routine=True),
     "hindcast": Handler(_hindcast, "hindcasting"),
     "tidy": Handler(_tidy, "upkeep"),
     "sweep": Handler(_sweep, "upkeep", is_routine=True),

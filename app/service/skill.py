@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor, CancelledError, Executor
 from contextlib import suppress
 
 from app.errors import InvalidInput, ModelFileDamaged, NoCurrentForecast, NotFound, StoreUnavailable
@@ -12,9 +13,12 @@ from app.learn.prediction import Prediction, concatenated
 from app.learn.quality.shifts import DAYS_READ
 from app.learn.view import AsOfView
 from app.present.digest import HeatDay, heat_days
-from app.service import heat, shifts
+from app.service import heat, logs, shifts
+from app.service.clock import Clock
 from app.service.context import Service
+from app.service.pool_context import service_of
 from app.service.schedule import next_retrain
+from app.service.settings import Settings
 from app.store import digests, forecasts, inputs, registry, sites, skill
 from app.store.database import Connection
 from app.store.sites import SiteState
@@ -29,8 +33,11 @@ _SAMPLE_EVERY = 7 * HOUR  # issues an hour apart say much the same, and this goe
 _THRESHOLD_KEPT = 30 * DAY
 
 
-def refresh(service: Service, stopping: threading.Event | None = None) -> str | None:
-    """Score the sites that are due. One site's failure does not stop the others, and is returned as the job's error."""
+def refresh(service: Service, stopping: threading.Event | None = None, executor: Executor | None = None) -> str | None:
+    """Score the sites that are due. One site's failure does not stop the others, and is returned as the job's error.
+
+    A server gives an executor, since scoring in its own process would hold up its requests.
+    """
     failed = []
     with service.database.reading() as connection:
         states, scored = sites.everyone(connection), skill.scored(connection)
@@ -41,15 +48,24 @@ def refresh(service: Service, stopping: threading.Event | None = None) -> str | 
         if last and service.clock.now() < next_retrain(site_id, last.scored_at, every=DAY):
             continue
         try:
-            _score(service, state, last)
+            if executor:
+                executor.submit(
+                    logs.carried(_as_task), service.settings, service.clock.portable(), state, last
+                ).result()
+            else:
+                _score(service, state, last)
         except NotFound:
             continue  # deleted meanwhile
-        except StoreUnavailable:
+        except (StoreUnavailable, BrokenExecutor, CancelledError):
             raise
         except Exception as error:
             log.exception("Scoring site %r failed", site_id, extra={"site": site_id})
             failed.append(f"{site_id}: {error!r}")
     return f"Scoring failed at {len(failed)} of the sites, first at {failed[0]}" if failed else None
+
+
+def _as_task(settings: Settings, clock: Clock, state: SiteState, last: Score | None) -> None:
+    _score(service_of(settings, clock), state, last)
 
 
 def _score(service: Service, state: SiteState, last: Score | None) -> None:

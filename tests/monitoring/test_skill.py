@@ -1,5 +1,6 @@
 """Live skill, and the fleet that shows it."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from sqlalchemy import delete, update
 from app.service import skill
 from app.service.fleet import read_fleet
 from app.service.heat import read_heat
+from app.service.pool import open_pool
 from app.service.verification import verify
 from app.store import forecasts
 from app.store import skill as stored
@@ -120,9 +122,11 @@ def test_a_store_without_digests_shows_the_same_fleet(service):
     assert len(rows_of(service, "digests")) == 1
 
 
-def test_a_site_that_cannot_be_scored_is_named_and_spares_the_others(service):
+@pytest.mark.parametrize("where", [nullcontext, open_pool])
+def test_a_site_that_cannot_be_scored_is_named_and_spares_the_others(service, where):
     load_and_issue(service, *(history(run(temperature=10), site=replace(SITE, id=each)) for each in "ab"))
     with service.database.writing() as connection:
         connection.execute(update(runs).where(runs.c.site == "a").values(packed=b"damaged"))
-    assert "failed at 1 of the sites, first at a" in skill.refresh(service)
+    with where() as executor:
+        assert "failed at 1 of the sites, first at a" in skill.refresh(service, executor=executor)
     assert [row.site for row in rows_of(service, "scores")] == ["b"]
