@@ -7,6 +7,7 @@ from math import inf
 from time import monotonic
 from typing import TypeAlias
 
+import zstandard
 from xxhash import xxh3_128_hexdigest
 
 from app.errors import StoreUnavailable
@@ -19,6 +20,7 @@ PATIENCE_SECONDS = 3.0  # a store that is silent for so long counts as down
 _RETRY_SECONDS = 1.0
 USUAL_MEBIBYTES = 128
 _SHARE_OF_REPLIES = 0.7  # a packed forecast is about half the size of its reply
+_REPLIES_A_SITE = 2  # that must fit before any is kept uncompressed
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +43,7 @@ class ReplyCache:
     """Whatever it holds is current only while `refresh` keeps confirming each site's latest issue."""
 
     def __init__(self, mebibytes: int = USUAL_MEBIBYTES) -> None:
-        self._replies = ByteBudget[Reply](int(_SHARE_OF_REPLIES * mebibytes * 2**20))
+        self._replies = ByteBudget[tuple[Reply, bool]](int(_SHARE_OF_REPLIES * mebibytes * 2**20))
         self._forecasts = ByteBudget[InForce](int((1 - _SHARE_OF_REPLIES) * mebibytes * 2**20))
         self._latest_issues: dict[str, int | None] = {}
         self._refreshing = threading.Lock()
@@ -50,12 +52,17 @@ class ReplyCache:
         self._overdue_from = inf  # for the refresh under way
 
     def get(self, key: Key, now: int) -> Reply | None:
-        reply = self._replies.get(key)
-        return reply if reply and now < reply.expires_at and self._is_confirmed(reply.site, reply.issue_time) else None
+        reply, is_compressed = self._replies.get(key) or (None, False)
+        if not (reply and now < reply.expires_at and self._is_confirmed(reply.site, reply.issue_time)):
+            return None
+        return replace(reply, body=zstandard.decompress(reply.body)) if is_compressed else reply
 
     def put(self, key: Key, reply: Reply) -> None:
-        exact = replace(reply, body=bytes(memoryview(reply.body)))  # orjson leaves spare room behind its bytes
-        self._replies.put(key, exact, len(reply.body) + len(key[1]))
+        """One that is over its site's share is compressed, since unpacking it takes far less than making it again."""
+        is_large = len(reply.body) * _REPLIES_A_SITE * len(self._latest_issues) > self._replies.most_bytes
+        # Copied, since orjson and zstandard leave spare room behind their bytes.
+        body = bytes(memoryview(zstandard.compress(reply.body, level=1) if is_large else reply.body))
+        self._replies.put(key, (replace(reply, body=body), is_large), len(body) + len(key[1]))
 
     def keep(self, site: str, forecast: InForce) -> None:
         if forecast.packed:

@@ -58,8 +58,28 @@ def test_a_refresh_that_hangs_is_an_outage_too(cache, real_time):
     assert seen == [(False, REPLY), (True, None)]
 
 
-def test_the_oldest_entries_make_room():
+def test_an_entry_that_is_put_again_counts_once_and_a_third_makes_room():
     budget = ByteBudget(250_000)
-    for key in ("first", "second", "second", "third"):
+    for key in ("first", "second", "second"):
         budget.put(key, key, 100_000)
-    assert [budget.get(key) for key in ("first", "second", "third")] == [None, "second", "third"]
+    assert [budget.get(key) for key in ("first", "second")] == ["first", "second"]
+    budget.put("third", "third", 100_000)
+    assert sum(budget.get(key) == key for key in ("first", "second", "third")) == 2
+
+
+def test_going_round_a_few_more_keys_than_fit_still_finds_most():
+    budget, missed = ByteBudget(1000 * 100_000), []
+    for key in [*range(1100)] * 6:
+        missed.append(budget.get(key) is None)
+        if missed[-1]:
+            budget.put(key, True, 100_000)
+    assert 100 <= sum(missed[-1100:]) < 300
+
+
+def test_a_fleet_whose_replies_would_not_fit_has_them_all_kept():
+    cache, sites = ReplyCache(mebibytes=1), [f"site-{number}" for number in range(100)]
+    cache.refresh(lambda: dict.fromkeys(sites, 100))
+    replies = {each: Reply.of(each.encode() * 5000, site=each, issue_time=100, expires_at=200) for each in sites}
+    for site, reply in replies.items():
+        cache.put((site, b""), reply)
+    assert {site: cache.get((site, b""), 150) for site in sites} == replies
