@@ -13,6 +13,8 @@ import xgboost
 from app.learn.cases import Cases
 from app.learn.sample import Folds, Sample
 from app.learn.sampling import uniform
+from app.learn.tree_shap import shap_values
+from app.learn.trees import Trees
 from app.weather.arrays import Floats
 
 _BINS = 32
@@ -30,9 +32,12 @@ class Forest:
     def boosters(self) -> list[xgboost.Booster]:
         return [xgboost.Booster({"nthread": 1}, model_file=bytearray(half)) for half in self.halves]
 
+    @cached_property
+    def _trees(self) -> Trees:
+        return Trees.averaging(self.halves)
+
     def predict(self, cases: Cases) -> Floats:
-        features = cases.columns(self.names)
-        return np.mean([booster.inplace_predict(features) for booster in self.boosters], axis=0)
+        return self._trees.predict(cases.columns(self.names))
 
     def held_out(self, cases: Cases) -> Floats:
         features, half = cases.columns(self.names), self.folds.of(cases) % 2
@@ -44,8 +49,7 @@ class Forest:
 
     def shap(self, cases: Cases) -> Floats:
         """[case, name], and the expected value in a last column: exact TreeSHAP."""
-        matrix = xgboost.DMatrix(cases.columns(self.names), nthread=1)
-        return np.mean([booster.predict(matrix, pred_contribs=True) for booster in self.boosters], axis=0)
+        return shap_values(self._trees, cases.columns(self.names))
 
 
 def fit_forest(

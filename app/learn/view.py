@@ -64,7 +64,7 @@ class AsOfView:
 
     def modelled(self, columns: Sequence[str], known_at: Ints, first_hour: Ints, hours: int) -> Floats:
         """[source, column, time, hour]: for each hour, the newest run known at that time that covers it."""
-        result = missing(len(self.sources), len(columns), len(known_at), hours)
+        result = np.empty((len(self.sources), len(columns), len(known_at), hours), dtype=np.float32)
         for runs, windows in zip(self._sources.values(), result, strict=True):
             _replay(runs, columns, known_at, first_hour, windows)
         for index, column in enumerate(columns):
@@ -86,28 +86,29 @@ class AsOfView:
 
 def _replay(runs: HourlyRuns, columns: Sequence[str], known_at: Ints, first_hour: Ints, windows: Floats) -> None:
     """Paint the runs onto one timeline as they arrive, and copy a window out of it at each time asked for."""
-    held = [index for index, name in enumerate(columns) if name in runs.columns]
+    held = [runs.columns[name] for name in columns if name in runs.columns]
     if not held:
+        windows[:] = np.nan
         return
-    hours, reach = windows.shape[-1], runs.columns[columns[held[0]]].shape[1]
+    hours, reach = windows.shape[-1], held[0].shape[1]
     origin, end = int(first_hour.min()) - reach, int(first_hour.max()) + hours
     near = np.flatnonzero((runs.first_hour > origin) & (runs.first_hour < end))
-    values = np.stack([runs.columns[columns[index]][near] for index in held], axis=1)
-    known = ~np.isnan(values)
-    starts, rank = (runs.first_hour[near] - origin).tolist(), runs.rank[near].tolist()
-    arrived = np.searchsorted(runs.available_time[near], known_at, side="right")
+    arrived = np.searchsorted(runs.available_time[near], known_at, side="right").tolist()
+    arrival = np.argsort(runs.rank[near], kind="stable")  # of each layer, from the bottom up
+    values = missing(len(near), len(columns), reach)
+    for index, name in enumerate(columns):
+        if name in runs.columns:
+            values[:, index] = runs.columns[name][near[arrival]]
+    starts, layer_of = (runs.first_hour[near[arrival]] - origin).tolist(), np.argsort(arrival).tolist()
+    layers = list(zip(arrival.tolist(), starts, values, ~np.isnan(values), strict=True))
 
-    timeline = missing(len(held), end + reach - origin)
-    painted_by = np.full(timeline.shape, np.iinfo(np.int64).min)
-    copies = np.empty((len(held), len(known_at), hours), dtype=np.float32)
-    painted = 0
-    for time in np.argsort(arrived, kind="stable").tolist():
-        for run in range(painted, arrived[time]):
-            span = np.s_[:, starts[run] : starts[run] + reach]
-            newer = known[run] & (painted_by[span] <= rank[run])
-            np.copyto(timeline[span], values[run], where=newer)
-            np.copyto(painted_by[span], rank[run], where=newer)
-        painted = arrived[time]
-        start = first_hour[time] - origin
-        copies[:, time] = timeline[:, start : start + hours]
-    windows[held] = copies
+    timeline, window_starts = missing(len(columns), end + reach - origin), (first_hour - origin).tolist()
+    painted, top = 0, 0
+    for time in sorted(range(len(arrived)), key=arrived.__getitem__):
+        if new := layer_of[painted : arrived[time]]:
+            painted, top = arrived[time], max(top, *new)
+            # A run that comes late lies under some that are there already, so those are painted again.
+            for number, start, layer, known in layers[min(new) : top + 1]:
+                if number < painted:
+                    np.copyto(timeline[:, start : start + reach], layer, where=known)
+        windows[:, time] = timeline[:, window_starts[time] : window_starts[time] + hours]
