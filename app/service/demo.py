@@ -23,6 +23,7 @@ from app.weather.times import DAY, HOUR, MINUTE
 _HISTORY_DAYS = 120
 _DAYS_AHEAD = 14  # these rows arrive as the clock passes them, so the demo goes on issuing
 _PAST_DAYS = 14  # the fewest that give a gain its interval
+_LONGEST_PAUSE_DAYS = 4
 _MOST_PAST_ISSUES = 150  # of all sites together, so that a large archive still starts soon
 _PAST_SHARE = 0.125  # of the history, at most: the rest is for training
 _ZONE = "all-sites"
@@ -83,10 +84,12 @@ def _arrivals(batch: Batch) -> list[int]:
 
 
 def _moments(batch: Batch, now: int) -> list[int]:
-    """Once a day, and once more shortly before now."""
+    """Daily, or less often where forecasts are long and so cost more; and once more shortly before now."""
+    reach = max(int(run.valid_time[-1]) - run.init_time for runs in batch.runs.values() for run in runs)
+    every = min(max(reach // (2 * DAY), 1), _LONGEST_PAUSE_DAYS) * DAY
     history_days = (now - _arrivals(batch)[0]) / DAY
     days = min(_PAST_DAYS, int(_PAST_SHARE * history_days), _MOST_PAST_ISSUES // len(batch.runs))
-    return [*range(now - days * DAY, now, DAY), now - 6 * HOUR, now] if days > 0 else [now]
+    return [*range(now - days * DAY, now, every), now - 6 * HOUR, now] if days > 0 else [now]
 
 
 def _issue(settings: Settings, clock: Clock, site_id: str) -> None:

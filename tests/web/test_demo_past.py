@@ -5,7 +5,7 @@ from tests.support.histories import NOW
 
 def test_the_demo_trains_before_its_past_and_each_issue_reads_only_what_had_arrived(served):
     issues = served.get("/forecast/sim-valley/issues").json()["issue_time"]
-    assert (at(issues[0]), at(issues[-1]), len(issues)) == (NOW, NOW - 6 * DAY, 8)
+    assert (at(issues[0]), at(issues[-1]), len(issues)) == (NOW, NOW - 6 * DAY, 4)
     assert served.get("/forecast/all-sites/issues").json()["issue_time"] == issues
     assert max(at(each["window_end"]) for each in served.get("/models").json()) <= at(issues[-1])
     for issue in issues:
