@@ -33,6 +33,12 @@ def _folder_or_bucket(location: object) -> object:
     return text.rstrip("/")
 
 
+def _scheduler(address: str) -> str:
+    if not re.fullmatch(r"(tcp|tls)://([\w.-]+|\[[\da-f:]+\]):\d+", address, re.A) or not urlsplit(address).port:
+        raise ValueError("use the scheduler's address, like tls://host:8786 or tcp://host:8786")
+    return address
+
+
 def _origins(given: str | tuple[str, ...]) -> list[str]:
     origins = given.replace(",", " ").split() if isinstance(given, str) else given
     if not all(re.fullmatch(r"https?://([\w.-]+|\[[\da-f:]+\])(:\d+)?/?", each, re.I | re.A) for each in origins):
