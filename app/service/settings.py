@@ -63,6 +63,7 @@ class Settings(BaseSettings):
     replay_speed: float = Field(1, ge=1, le=100_000)  # with `now`: the clock's seconds in a real one
     cache_mib: int = Field(128, ge=1, le=2**16)  # for replies and forecasts, in each server process
     lease_seconds: float = Field(30, ge=1, le=3600)  # how long a crashed process keeps its jobs
+    dask_address: Annotated[str, AfterValidator(_scheduler)] | None = None  # by default, this machine does the work
 
     require_keys: bool = False  # even while the store has none
     cors_origins: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_origins)] = ()
