@@ -63,5 +63,9 @@ class ProcessDied(SitecastError):
     code = "process_died"
 
 
+class ClusterUnavailable(SitecastError):
+    code = "cluster_unavailable"
+
+
 class ModelFileDamaged(SitecastError):
     code = "model_file_damaged"
