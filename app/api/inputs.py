@@ -1,5 +1,6 @@
 """Observations and model runs, sent as they happen."""
 
+import io
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -10,7 +11,9 @@ from fastapi.concurrency import run_in_threadpool
 from app.api.common import Opened
 from app.errors import TooLarge, UnsupportedMediaType
 from app.ingest.batch import Batch
-from app.ingest.formats import csv_table, json_table
+from app.ingest.formats import csv_pieces
+from app.ingest.json_rows import json_pieces
+from app.ingest.parts import read_in_parts
 from app.ingest.rows import read_observations, read_runs
 from app.ingest.table import Table
 from app.service import importing
@@ -20,7 +23,7 @@ from app.service.importing import Stored
 
 MOST_ROWS = 1_000_000
 MOST_VALUES = 10_000_000
-_FORMATS = {"application/json": json_table, "text/csv": csv_table}
+_FORMATS = {"application/json": json_pieces, "text/csv": csv_pieces}
 
 router = APIRouter(tags=["inputs"])
 
@@ -59,7 +62,7 @@ async def _take(request: Request, service: Service, read: Callable[[Table, int],
     def store() -> Stored:
         _check_size(body, media_type)
         now = service.clock.now()
-        batch = read(_FORMATS[media_type]("The request", body), now)
+        batch = read_in_parts(_FORMATS[media_type]("The request", io.BytesIO(body)), lambda table: read(table, now))
         complete_hours(service, batch)
         stored = importing.store(service, batch, received_at=now)
         return replace(stored, warnings=[*batch.warnings, *stored.warnings])

@@ -45,12 +45,12 @@ def backtest(
     from app.cli.output import console, progress_bars
     from app.service.backtest_plan import Plan
     from app.service.comparing import REPORT_NAME, compare
-    from app.service.files import read_files
+    from app.service.files import open_files
     from app.service.pool import open_pool
 
     plan = Plan(names_in(variables), methods[0], retrain_every, issue_every)
     with progress_bars() as progress:
-        batch = read_files([archive], progress)
+        batch = open_files([archive], progress)
     for warning in batch.warnings:
         console(stderr=True).print(f"Warning: {warning}")
     title = archive.resolve().name

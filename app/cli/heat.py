@@ -58,13 +58,13 @@ def heat(
 def heat_backtest(archive: Path, threshold: float) -> None:
     from app.cli.output import console, progress_bars
     from app.learn.heat.model import INSTALL_NETWORKS, networks_installed
-    from app.service.files import read_files
+    from app.service.files import open_files
     from app.service.heat_backtest import backtest_heat
     from app.service.pool import use_one_thread
 
     use_one_thread()
     with progress_bars() as progress:
-        by_site = backtest_heat(read_files([archive], progress).histories({}), threshold, progress)
+        by_site = backtest_heat(open_files([archive], progress).by_site({}).values(), threshold, progress)
     screen = console()
     for site, years in by_site.items():
         screen.print(f"{site}: a maximum of {threshold:g} degC or more, from observations alone\n")

@@ -126,8 +126,8 @@ def import_files(
         return import_export(paths[0], site or (), dry_run=dry_run, as_json=as_json)
     with opened_service() as service, progress_bars() as progress:
         known = files.stored_sites(service)
-        batch = files.read_files(paths, progress, options, known)
-        if source and batch.observations and not batch.runs:
+        batch = files.open_files(paths, progress, options, known)
+        if source and batch.has_only_observations:
             raise InvalidInput(
                 "--source names a model, but no file has an init_time, so they would be stored as observations. "
                 "Name its column with --column init_time=HEADING, or leave --source out."
@@ -140,5 +140,6 @@ def import_files(
     if stored:
         return show_stored(stored)
     console().print("\n".join([*batch.notes, "", *preview(batch)]))
-    batch.histories({each.id: each for each in known})  # refuses what the import would
+    for _ in batch.by_site({each.id: each for each in known}).values():  # refuses what the import would
+        pass
     return console().print("\nThis was a dry run: nothing was stored.")

@@ -1,12 +1,14 @@
 """The tidy form that every way in produces."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from app.errors import InvalidInput
+from app.ingest.scratch import Scratch
+from app.ingest.set_aside import SiteRows
 from app.learn.history import History, Readings, Run
 from app.weather.arrays import Ints
 from app.weather.site import Site
@@ -20,6 +22,8 @@ CLOCK_SKEW = 10 * MINUTE  # how far another's clock may be ahead of ours
 
 @dataclass
 class Batch:
+    """A site's rows are those that have been set aside on disk, and then those in `runs` and `observations`."""
+
     sites: dict[str, Site] = field(default_factory=dict)
     runs: dict[str, list[Run]] = field(default_factory=lambda: defaultdict(list))
     observations: dict[str, dict[str, Readings]] = field(default_factory=lambda: defaultdict(dict))
@@ -30,42 +34,90 @@ class Batch:
     hour_ends: dict[str, dict[str, int]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)  # how the input was understood
     warnings: list[str] = field(default_factory=list)
+    _aside: dict[str, list[tuple[Scratch[SiteRows], int]]] = field(default_factory=dict, repr=False)
 
     def add(self, other: "Batch") -> None:
         self.sites |= other.sites
-        self.first_seen = other.first_seen | self.first_seen
+        self.first_seen |= {site: place for site, place in other.first_seen.items() if site not in self.first_seen}
         self.passed_over |= other.passed_over
+        self.hour_ends |= other.hour_ends
         self.notes += other.notes
         self.warnings += other.warnings
+        for site, places in other._aside.items():
+            self._aside[site] = [*self._aside.get(site, ()), *places]
         for site, runs in other.runs.items():
             self.runs[site] += runs
         for site, by_variable in other.observations.items():
-            mine = self.observations[site]
-            for name, readings in by_variable.items():
-                mine[name] = mine[name].followed_by(readings) if name in mine else readings
+            self.observations[site] = _one_after_another([self.observations[site], by_variable])
+
+    @property
+    def has_only_observations(self) -> bool:
+        kinds = {(bool(runs), bool(readings)) for runs, readings in map(self.rows_of, self.first_seen)}
+        return kinds - {(False, False)} == {(False, True)}
+
+    def set_aside(self, scratch: Scratch[SiteRows]) -> None:
+        for site in dict.fromkeys([*self.runs, *self.observations]):
+            place = scratch.put(SiteRows.of(self.runs.pop(site, []), self.observations.pop(site, {})))
+            self._aside[site] = [*self._aside.get(site, ()), (scratch, place)]
+
+    def take_back(self, site_ids: Iterable[str]) -> None:
+        """Have all the rows of these sites in `runs` and `observations`."""
+        for site in [site for site in site_ids if site in self._aside]:
+            runs, observations = self.rows_of(site)
+            del self._aside[site]
+            self.runs |= {site: runs} if runs else {}
+            self.observations |= {site: observations} if observations else {}
+
+    def rows_of(self, site: str) -> tuple[list[Run], dict[str, Readings]]:
+        aside = [scratch.get(place) for scratch, place in self._aside.get(site, ())]
+        runs = [run for each in aside for run in each.runs()] + self.runs.get(site, [])
+        return runs, _one_after_another([*(each.observations for each in aside), self.observations.get(site, {})])
+
+    def by_site(self, known: Mapping[str, Site], received_at: int | None = None) -> "Histories":
+        """Rows that are sent as they happen have a `received_at`; those of an archive do not."""
+        sites = {**known, **self.sites}
+        if unknown := min(self.first_seen.keys() - sites.keys(), default=None):
+            raise InvalidInput(
+                f"{self.first_seen[unknown]}: site {unknown!r} is not known. Add it first, with a sites.csv or "
+                f"PUT /sites/{{site}}, or import it as a site that is, with --site ID={unknown}."
+            )
+        return Histories(self, {site_id: sites[site_id] for site_id in sorted(self.first_seen)}, received_at)
 
     def histories(self, known: Mapping[str, Site], received_at: int | None = None) -> list[History]:
-        """Each site's rows, checked against the site and with every available_time settled.
+        """All at once, in memory."""
+        return list(self.by_site(known, received_at).values())
 
-        Rows that are sent as they happen have a `received_at`; those of an archive do not.
-        """
-        sites = {**known, **self.sites}
-        result = []
-        for site_id, place in sorted(self.first_seen.items()):
-            if site_id not in sites:
-                raise InvalidInput(
-                    f"{place}: site {site_id!r} is not known. Add it first, with a sites.csv or PUT /sites/{{site}}, "
-                    f"or import it as a site that is, with --site ID={site_id}."
-                )
-            site, runs = sites[site_id], self.runs.get(site_id, [])
-            for run in runs:
-                for name in set(run.columns).intersection(DAILY):
-                    _day_ends(site, name, run.valid_time[~np.isnan(run.values[run.columns.index(name)])])
-            readings = self.observations.get(site_id, {})
-            result.append(
-                History(site, runs, {name: _settled(site, name, each, received_at) for name, each in readings.items()})
-            )
-        return result
+
+@dataclass(frozen=True)
+class Histories(Mapping[str, History]):
+    """Each site's rows, fetched when asked for, checked against the site, and with every available_time settled."""
+
+    batch: Batch
+    sites: Mapping[str, Site]
+    received_at: int | None
+
+    def __getitem__(self, site_id: str) -> History:
+        site, (runs, readings) = self.sites[site_id], self.batch.rows_of(site_id)
+        daily = {columns: sorted(set(columns) & set(DAILY)) for columns in {run.columns for run in runs}}
+        for run in runs:
+            for name in daily[run.columns]:
+                _day_ends(site, name, run.valid_time[~np.isnan(run.values[run.columns.index(name)])])
+        settled = {name: _settled(site, name, each, self.received_at) for name, each in readings.items()}
+        return History(site, runs, settled)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.sites)
+
+    def __len__(self) -> int:
+        return len(self.sites)
+
+
+def _one_after_another(parts: Iterable[Mapping[str, Readings]]) -> dict[str, Readings]:
+    joined: dict[str, Readings] = {}
+    for part in parts:
+        for name, readings in part.items():
+            joined[name] = joined[name].followed_by(readings) if name in joined else readings
+    return joined
 
 
 def _day_ends(site: Site, name: str, valid_time: Ints) -> Ints:

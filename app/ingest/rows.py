@@ -1,9 +1,8 @@
 """Tables of sites, model runs or observations, checked and turned into a batch."""
 
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from types import MappingProxyType
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,8 @@ from pydantic import ValidationError
 from app.errors import InvalidInput
 from app.ingest.batch import CLOCK_SKEW, LONGEST_RUN_DAYS, UNSTATED, Batch
 from app.ingest.files.options import NO_OPTIONS, ImportOptions
-from app.ingest.sites import IDENTIFIER, IDENTIFIER_RULE, SiteFields
+from app.ingest.site_ids import NO_SITES, sites_of, sources_of
+from app.ingest.sites import SiteFields
 from app.ingest.table import Table
 from app.ingest.tables.fields import Fields, find_fields
 from app.ingest.tables.intervals import INTERVAL_FIELDS, STAMP_SLACK
@@ -28,13 +28,12 @@ from app.weather.variables import find
 _RUN_KEYS = ("site", "source", "init_time", "available_time", "valid_time")
 _OBSERVATION_KEYS = ("site", "valid_time", "available_time", *TIME_PARTS)
 _SIGNS_OF_A_FORECAST = ("source", "init_time", "issue_time", "lead", "lead_time", "lead_hours", "forecast_hour")
-_NO_SITES: Mapping[str, Site] = MappingProxyType({})
 
 
 def read_any(
     table: Table,
     options: ImportOptions = NO_OPTIONS,
-    known: Mapping[str, Site] = _NO_SITES,
+    known: Mapping[str, Site] = NO_SITES,
     received_at: int | None = None,
 ) -> Batch:
     """A table tells by its fields what it holds."""
@@ -49,7 +48,7 @@ def read_any(
 def read_sites(table: Table, options: ImportOptions = NO_OPTIONS) -> Batch:
     fields, batch = find_fields(table, options), Batch()
     fields.table.require("site", "latitude", "longitude", "timezone")
-    position, ids = _sites(fields, batch, _NO_SITES)
+    position, ids = sites_of(fields, batch, NO_SITES)
     table, columns = fields.table, site_columns(fields)
     for row, index in enumerate(position):
         try:
@@ -74,7 +73,7 @@ def site_columns(fields: Fields) -> dict[str, list[Any]]:
     return columns
 
 
-def read_runs(table: Table, options: ImportOptions = NO_OPTIONS, known: Mapping[str, Site] = _NO_SITES) -> Batch:
+def read_runs(table: Table, options: ImportOptions = NO_OPTIONS, known: Mapping[str, Site] = NO_SITES) -> Batch:
     fields, batch = find_fields(table, options), Batch()
     if not (moments := _placed(fields, batch, known)):
         return batch
@@ -82,7 +81,7 @@ def read_runs(table: Table, options: ImportOptions = NO_OPTIONS, known: Mapping[
     table.require(
         "init_time", remedy="It is read as model runs (for observations, --ignore what says otherwise). Add it"
     )
-    source, sources = _sources(fields)
+    source, sources = sources_of(fields)
     init_time = moments.of_field("init_time")
     available_time = _run_arrivals(moments, init_time)
     # Beside a whole valid_time, an hour or a month is a predictor like any other.
@@ -100,18 +99,14 @@ def read_runs(table: Table, options: ImportOptions = NO_OPTIONS, known: Mapping[
     rows = converted(fields, numbers, run_number, valid_time, available_time)
     rows = _without_repeats(fields, np.stack([run_number[rows.row], rows.valid_time]), rows)
     starts = np.flatnonzero(np.diff(run_number[rows.row], prepend=-1))
-    for start, end in zip(starts, [*starts[1:], len(rows.row)], strict=True):
-        first = rows.row[start]
-        run = Run(
-            sources[source[first]],
-            int(init_time[first]),
-            int(available_time[first]),
-            rows.valid_time[start:end],
-            rows.names,
-            rows.values[:, start:end],
-        )
-        if trimmed := run.trimmed():
-            batch.runs[moments.site_ids[site[first]]].append(trimmed)
+    first = rows.row[starts]
+    is_whole = np.logical_and.reduceat(~np.isnan(rows.values).any(axis=0), starts)
+    by_run = (site[first], source[first], init_time[first], available_time[first], is_whole)
+    spans = pairwise([*starts.tolist(), len(rows.row)])
+    for (start, end), owner, name, init, available, whole in zip(spans, *map(np.ndarray.tolist, by_run), strict=True):
+        run = Run(sources[name], init, available, rows.valid_time[start:end], rows.names, rows.values[:, start:end])
+        if trimmed := run if whole else run.trimmed():
+            batch.runs[moments.site_ids[owner]].append(trimmed)
     return _explained(batch, fields, "model runs")
 
 
@@ -119,7 +114,7 @@ def read_observations(
     table: Table,
     received_at: int | None = None,
     options: ImportOptions = NO_OPTIONS,
-    known: Mapping[str, Site] = _NO_SITES,
+    known: Mapping[str, Site] = NO_SITES,
 ) -> Batch:
     fields, batch = find_fields(table, options), Batch()
     if signs := [name for name in _SIGNS_OF_A_FORECAST if name in fields]:
@@ -169,48 +164,10 @@ def _placed(fields: Fields, batch: Batch, known: Mapping[str, Site]) -> Moments 
     for name, heading in fields.options.columns.items():
         if name not in fields:
             table.require(name, remedy=f"No column is headed {heading!r}. Check the spelling")
-    site, site_ids = _sites(fields, batch, known)
+    site, site_ids = sites_of(fields, batch, known)
     first_rows = np.unique(site, return_index=True)[1]
     batch.first_seen = {id_: fields.table.place(row) for id_, row in zip(site_ids, first_rows, strict=True)}
     return Moments(fields, site, site_ids, known) if len(site) else None
-
-
-def _sites(fields: Fields, batch: Batch, known: Mapping[str, Site]) -> tuple[Ints, list[str]]:
-    chosen = fields.options.site_by_code
-    if "site" not in fields and len(chosen) == 1:
-        fields.note("site", "as given")
-        return np.zeros(len(fields.table), dtype=np.int64), list(chosen.values())
-    fields.table.require("site", remedy="Add it, say which one site the file is for with --site ID")
-    fields.note("site", fields.column("site"))
-    position, codes = _identifiers(fields.table, "site")
-    ids, names = [], {*known, *chosen}
-    for code in codes:
-        # The IEM drops the K of an airport in the United States.
-        has_k = fields.layout and len(code) == 3 and code not in names and f"K{code}" in names
-        code = f"K{code}" if has_k else code
-        ids.append(chosen.get(code, code))
-        if chosen and code not in chosen and code not in chosen.values():
-            batch.passed_over.add(code)
-    kept = np.array([id_ not in batch.passed_over for id_ in ids], dtype=bool)[position]
-    fields.table = fields.table.where(kept)
-    site, distinct = pd.factorize(pd.Categorical(ids)[position[kept]])
-    return site, list(distinct)
-
-
-def _sources(fields: Fields) -> tuple[Ints, list[str]]:
-    table, given = fields.table, fields.options.source
-    if "source" not in fields and given:
-        if not IDENTIFIER.fullmatch(given):
-            raise InvalidInput(f"The source {given[:80]!r} cannot be an id. {IDENTIFIER_RULE}")
-        return np.zeros(len(table), dtype=np.int64), [given]
-    table.require("source", remedy="Add it, name the model with --source")
-    position, names = _identifiers(table, "source")
-    spellings: dict[str, str] = {}
-    for index, name in enumerate(names):
-        # A source needs no declaring, so a slip of the pen would quietly make a second one.
-        if (other := spellings.setdefault(unicodedata.normalize("NFKC", name).lower().rstrip("."), name)) != name:
-            table.refuse_any(position == index, "source", f"is also written {other!r}. Keep to one spelling.")
-    return position, names
 
 
 def _run_arrivals(moments: Moments, init_time: Ints) -> Ints:
@@ -231,15 +188,6 @@ def _run_arrivals(moments: Moments, init_time: Ints) -> Ints:
 
 def _time_column(fields: Fields) -> str:
     return next(name for name in ("valid_time", *TIME_PARTS) if name in fields)
-
-
-def _identifiers(table: Table, field: str) -> tuple[Ints, list[str]]:
-    position, texts = table.distinct(field)
-    spelling, ids = pd.factorize(np.array([unicodedata.normalize("NFC", text) for text in texts], dtype=object))
-    position = spelling[position]
-    wrong = np.array([not IDENTIFIER.fullmatch(text) for text in ids], dtype=bool)
-    table.refuse_any(wrong[position], field, f"cannot be an id. {IDENTIFIER_RULE}")
-    return position, list(ids)
 
 
 def _without_repeats(fields: Fields, keys: Ints, rows: Values) -> Values:
@@ -271,7 +219,8 @@ def _refuse_contradictions(table: Table, rows: Values, group: Ints, last: Floats
 def _explained(batch: Batch, fields: Fields, content: str) -> Batch:
     table = fields.table
     kind: Sequence[str] = [fields.layout.name] if fields.layout else []
-    batch.notes = [f"{table.origin}: {len(table):,} rows of {', '.join([content, *kind, table.form])}"]
+    rows = table.findings.so_far("rows", len(table))
+    batch.notes = [f"{table.origin}: {rows:,} rows of {', '.join([content, *kind, table.form])}"]
     left_out = [f"left out: {', '.join(fields.left_out)}"] if fields.left_out else []
     batch.notes += [f"  {line}" for line in (*fields.notes, *left_out)]
     batch.warnings += fields.warnings

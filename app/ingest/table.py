@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NoReturn
 
@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from app.errors import InvalidInput
 from app.ingest.tables import numbers
+from app.ingest.tables.findings import Findings
 from app.ingest.tables.headings import slug
 from app.weather.arrays import Floats, Ints, Mask
 
@@ -32,6 +33,7 @@ class Table:
     title: str = ""  # the rows above the header
     decimal: str | None = None  # what the user says of a number such as 1,234
     usual_decimal: str | None = "point"  # what to take it for if nothing else tells
+    findings: Findings = field(default_factory=Findings)  # shared with the other parts, if this is one
 
     @classmethod
     def of(
@@ -44,21 +46,24 @@ class Table:
         form: str = "",
         title: str = "",
     ) -> "Table":
-        """Empty rows, and empty columns without a name, are left out. A name that repeats gets `#2` and so on."""
+        """Empty rows are left out. A name that repeats gets `#2` and so on."""
         check_width(origin, len(header))
         table, kept = cls(origin, {}, row_numbers, {}, {}, form, title), np.zeros(len(row_numbers), dtype=bool)
         seen: Counter[str] = Counter()
         for position, (heading, column) in enumerate(zip(header, columns, strict=True)):
             column = pc.utf8_trim_whitespace(column.fill_null(""))
-            has_text = pc.not_equal(column, "").to_numpy(zero_copy_only=False)
-            if heading.strip() or has_text.any():
-                kept |= has_text
-                name = slug(heading)
-                seen[name] += 1
-                key = f"{name}#{seen[name]}" if seen[name] > 1 else name
-                table.cells[key], table.headings[key] = column, " ".join(heading.split())
-                table.units[key] = units[position].strip(" ()[]-") if position < len(units) else ""
+            if not kept.all():
+                kept |= np.array(pc.not_equal(column, ""))
+            name = slug(heading)
+            seen[name] += 1
+            key = f"{name}#{seen[name]}" if seen[name] > 1 else name
+            table.cells[key], table.headings[key] = column, " ".join(heading.split())
+            table.units[key] = units[position].strip(" ()[]-") if position < len(units) else ""
         return table.where(kept)
+
+    def used_columns(self) -> list[str]:
+        """Those with a name or with some text."""
+        return [key for key, text in self.headings.items() if text or pc.any(pc.not_equal(self.cells[key], "")).as_py()]
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -66,7 +71,8 @@ class Table:
     def where(self, kept: Mask) -> "Table":
         if kept.all():
             return self
-        cells = {name: column.filter(kept) for name, column in self.cells.items()}
+        mask = pa.array(kept)
+        cells = {name: column.filter(mask) for name, column in self.cells.items()}
         return replace(self, cells=cells, row_numbers=self.row_numbers[kept])
 
     def place(self, row: int) -> str:
@@ -97,10 +103,15 @@ class Table:
 
     def is_wording(self, field: str) -> bool:
         """The column has text, and not one number."""
-        if len(self) and numbers.readings(self.cells[field][0].as_py()):
-            return False
-        texts = [text for text in self.cells[field].unique().to_pylist() if text.lower() not in MISSING_MARKERS]
-        return bool(texts) and not any(map(numbers.readings, texts))
+        has_numbers = has_text = bool(len(self) and numbers.readings(self.cells[field][0].as_py()))
+        if not has_numbers:
+            texts = [text for text in self.cells[field].unique().to_pylist() if text.lower() not in MISSING_MARKERS]
+            has_numbers, has_text = any(map(numbers.readings, texts)), bool(texts)
+        return not self.anywhere((field, "numbers"), has_numbers) and self.anywhere((field, "text"), has_text)
+
+    def anywhere(self, question: Hashable, here: object) -> bool:
+        """Whether something holds of any part of the table. See `Findings`."""
+        return self.findings.anywhere(question, here)
 
     def numbers(self, field: str, words: Mapping[str, float | None] | None = None) -> Floats:
         """`words` are texts or numbers with a meaning of their own, in lower case; None is missing."""
@@ -110,15 +121,16 @@ class Table:
         is_plain = pc.match_substring_regex(texts, numbers.PLAIN)
         values = np.array(pc.if_else(is_plain, texts, None).cast(pa.float64()))
         doubtful = np.array(pc.match_substring_regex(texts, numbers.AMBIGUOUS))
-        if doubtful.any() and not np.isnan(values[doubtful]).any() and self._decimal == "point":
+        decimal = self._decimal if self.anywhere((field, "marks in doubt"), doubtful.any()) else None
+        if decimal == "point" and not np.isnan(values[doubtful]).any():
             doubtful[:] = False
         for index in np.flatnonzero(np.isnan(values) | doubtful | (np.abs(values) > 1e30)):
             if (text := texts[index].as_py()).lower() in words:
                 values[index] = words[text.lower()]
                 continue
             options = numbers.readings(text)
-            if doubtful[index] and self._decimal in options:
-                options = {self._decimal: options[self._decimal]}
+            if doubtful[index] and decimal in options:
+                options = {decimal: options[decimal]}
             if len(worth := set(options.values())) != 1 or max(map(abs, worth)) > 1e30:
                 self.refuse_any(position == index, field, _TWO_WAYS if len(worth) > 1 else _NO_NUMBER)
             values[index] = worth.pop()
@@ -131,12 +143,12 @@ class Table:
     def _decimal(self) -> str | None:
         if self.decimal:
             return self.decimal
-        shown = numbers.styles_shown(self.cells.values())
+        shown = self.findings.gathered("decimal marks", numbers.styles_shown(self.cells.values()))
         if len(shown) == 1:
-            return shown.pop()
+            return min(shown)
         # With nothing to go by, 1,234 stays in doubt wherever it stands.
         has_commas = any(pc.any(pc.match_substring_regex(c, r"^-?\d+,\d+$")).as_py() for c in self.cells.values())
-        return None if shown or has_commas else self.usual_decimal
+        return None if shown or self.anywhere("commas", has_commas) else self.usual_decimal
 
 
 _NO_NUMBER = "is not a usable number. Write it like 12.5, or leave it empty; --missing names a marker of no value."

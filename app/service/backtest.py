@@ -1,12 +1,12 @@
 """An archive replayed through the code that trains and serves, with no database."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from app.errors import InvalidInput
-from app.ingest.batch import Batch
+from app.ingest.batch import Batch, Histories
 from app.learn.forecasting import learned_for
 from app.learn.history import History
 from app.learn.limits import finished
@@ -34,31 +34,33 @@ def backtest(
     archive: Batch, plan: Plan, executor: Executor, progress: Progress = unobserved
 ) -> Iterator[tuple[str, dict[str, Prediction]]]:
     """Each site's id and predictions: those wanted, and those that their physical limits depend on."""
-    for each in replayed(archive.histories({}), list(archive.sites), plan, executor, progress):
+    for each in replayed(forecastable(archive), list(archive.sites), plan, executor, progress):
         yield each.history.site.id, each.predictions
 
 
-def forecastable(histories: Sequence[History]) -> list[History]:
-    found = [history for history in histories if not all(run.is_benchmark for run in history.runs)]
-    if not found and any(history.runs for history in histories):
+def forecastable(archive: Batch) -> Histories:
+    """The sites that have a weather model's runs. Only those being worked on are ever in memory."""
+    histories = archive.by_site({})
+    kinds = {site_id: {run.is_benchmark for run in history.runs} for site_id, history in histories.items()}
+    found = {site_id: site for site_id, site in histories.sites.items() if False in kinds[site_id]}
+    if not found and any(kinds.values()):
         raise InvalidInput(
             "The archive's only runs are of a benchmark source, which is scored but never forecast from. "
             "Add a weather model's runs to nwp.csv."
         )
     if not found:
         raise InvalidInput("The archive has no model runs to replay. Add an nwp.csv.")
-    return found
+    return replace(histories, sites=found)
 
 
 def replayed(
-    archive: Sequence[History],
+    histories: Mapping[str, History],
     site_ids: list[str],
     plan: Plan,
     executor: Executor,
     progress: Progress,
     studied_site: str | None = None,
 ) -> Iterator[Replayed]:
-    histories = {history.site.id: history for history in forecastable(archive)}
     learned = _variables_to_learn(histories, plan)
     lenders = donors(site_ids) if plan.method in (DEFAULT_METHOD, AUTO) else []
     shared = shared_timelines(histories, learned, lenders, plan, executor, progress)

@@ -37,14 +37,15 @@ def shared_timelines(
     executor: Executor,
     progress: Progress,
 ) -> dict[str, Timeline]:
-    arrivals = [run.available_time for history in histories.values() for run in history.runs if not run.is_benchmark]
-    times = retrain_times(None, min(arrivals), max(arrivals), plan.retrain_every)
-    tasks = [(histories[site], learned[site], times, len(lenders)) for site in lenders if site in learned]
+    spans = [_arrivals(history) for history in histories.values()]
+    times = retrain_times(None, min(map(min, spans)), max(map(max, spans)), plan.retrain_every)
+    lending = [site for site in lenders if site in learned]
+    tasks = ((histories[site], learned[site], times, len(lenders)) for site in lending)
     donations = defaultdict(list)
     for done, future in enumerate(submitted(executor, _donate, tasks), start=1):
         for name, donation in future.result().items():
             donations[name].append(donation)
-        progress("Sampling sites", done, len(tasks))
+        progress("Sampling sites", done, len(lending))
 
     def samples() -> Iterator[tuple[Sample | None]]:
         for found in donations.values():
@@ -70,6 +71,12 @@ def shared_timelines(
             progress("Training shared models", number * len(times) + len(models), len(donations) * len(times))
         timelines[name] = Timeline(times, models)
     return timelines
+
+
+def _arrivals(history: History) -> tuple[int, int]:
+    """The first and the last."""
+    arrivals = [run.available_time for run in history.runs if not run.is_benchmark]
+    return min(arrivals), max(arrivals)
 
 
 def _donate(history: History, variables: Sequence[str], times: Sequence[int], donor_count: int) -> dict[str, _Donation]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack
 from dataclasses import replace
@@ -40,9 +40,9 @@ def compare(
 ) -> dict[Path, int]:
     """The number of rows in each file of forecasts. The methods go site by site in step, so nothing piles up."""
     own_features(methods)
-    methods, histories = list(dict.fromkeys(methods)), forecastable(archive.histories({}))
+    methods, histories = list(dict.fromkeys(methods)), forecastable(archive)
     paths = {method: _path_of(out, method) if len(methods) > 1 else out for method in methods} if out else {}
-    studied_site = max(histories, key=_observations).site.id if report else ""
+    studied_site = max(histories.values(), key=_observations).site.id if report else ""
 
     def progress_of(method: str, activity: str, done: int, total: int) -> None:
         progress(f"{activity} ({method})" if len(methods) > 1 else activity, done, total)
@@ -102,8 +102,8 @@ def _score(verifier: Verifier, by_method: dict[str, Replayed], variables: Sequen
             verifier.add(evidence, name, {method: each.predictions for method, each in by_method.items()})
 
 
-def _settings(plan: Plan, methods: Sequence[str], histories: Sequence[History], cutoff: time) -> dict[str, str]:
-    has_vendor = any(run.is_benchmark for history in histories for run in history.runs)
+def _settings(plan: Plan, methods: Sequence[str], histories: Mapping[str, History], cutoff: time) -> dict[str, str]:
+    has_vendor = any(run.is_benchmark for history in histories.values() for run in history.runs)
     return {
         "Methods": ", ".join(methods),
         "Sites": f"{len(histories):,}",

@@ -1,14 +1,18 @@
 """Reading the files that a user names."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from app.errors import InvalidInput
 from app.ingest.batch import Batch
-from app.ingest.files.archive import files_in, table_in
+from app.ingest.files.archive import files_in, pieces_of
 from app.ingest.files.options import NO_OPTIONS, ImportOptions
 from app.ingest.gridded.reading import GridOptions, OutsideGrid, read_gridded
+from app.ingest.parts import read_in_parts
 from app.ingest.rows import read_any
+from app.ingest.scratch import Scratch
+from app.ingest.set_aside import SiteRows
 from app.service.context import Progress, Service, unobserved
 from app.store import sites
 from app.weather.site import Site
@@ -26,12 +30,28 @@ def read_files(
     known_sites: Sequence[Site] = (),
     received_at: int | None = None,
 ) -> Batch:
-    """An observation from after `received_at` is refused."""
+    """As `open_files`, with every row in memory."""
+    batch = open_files(paths, progress, options, known_sites, received_at)
+    batch.take_back(sorted(batch.first_seen))
+    return batch
+
+
+def open_files(
+    paths: Sequence[Path],
+    progress: Progress = unobserved,
+    options: ImportOptions = NO_OPTIONS,
+    known_sites: Sequence[Site] = (),
+    received_at: int | None = None,
+) -> Batch:
+    """The rows of tables wait on disk, site by site. An observation from after `received_at` is refused."""
+    scratch = Scratch[SiteRows]()
     batch, (tables, grids) = Batch(), files_in(paths)
     known, total = {site.id: site for site in known_sites}, len(tables) + len(grids)
     for done, path in enumerate(tables):
         progress("Reading files", done, total)
-        batch.add(read_any(table_in(path, options), options, known | batch.sites, received_at))
+        known |= batch.sites
+        read = partial(read_any, options=options, known=known, received_at=received_at)
+        batch.add(read_in_parts(pieces_of(path, options), read, options, known, scratch))
     if grids:
         progress("Reading files", len(tables), total)
         batch.add(_read_grids(grids, options, known | batch.sites))

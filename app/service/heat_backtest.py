@@ -1,6 +1,6 @@
 """The observation-only heat model, trained on the years before each test year and issued at each of its midnights."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -33,7 +33,7 @@ class TestedYear:
 
 
 def backtest_heat(
-    histories: Sequence[History], threshold: float, progress: Progress = unobserved
+    histories: Collection[History], threshold: float, progress: Progress = unobserved
 ) -> dict[str, list[TestedYear]]:
     """By site, those of its last years that have enough days before them."""
     variable = describe(MAXIMUM)
@@ -41,10 +41,12 @@ def backtest_heat(
         raise InvalidInput(
             f"No maximum can be {threshold:g} degC. Give a threshold from {variable.lowest} to {variable.highest}."
         )
-    tasks = [(history, year) for history in histories for year in _years(history)[-TEST_YEARS:]]
+    years = [_years(history)[-TEST_YEARS:] for history in histories]
+    tasks = ((history, year) for history, own in zip(histories, years, strict=True) for year in own)
+    total = sum(map(len, years))
     by_site: dict[str, list[TestedYear]] = {}
     for done, (history, year) in enumerate(tasks):
-        progress("Testing years", done, len(tasks))
+        progress("Testing years", done, total)
         if tested := _tested(History(history.site, [], history.observations), year, threshold):
             by_site.setdefault(history.site.id, []).append(tested)
     if not by_site:
@@ -52,7 +54,7 @@ def backtest_heat(
             f"No site has {FEWEST_DAYS} days of observed maxima before a calendar year to test on. "
             "Use an archive with temperature_max or hourly temperature over two years or more."
         )
-    progress("Testing years", len(tasks), len(tasks))
+    progress("Testing years", total, total)
     return by_site
 
 

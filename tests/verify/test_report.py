@@ -84,6 +84,6 @@ def test_the_command_refuses_what_it_cannot_do(options, phrase, tmp_path, monkey
 def test_the_command_shows_the_archives_warnings(tmp_path, monkeypatch):
     archive = batch_of(history())
     archive.warnings.append("A column was left out.")
-    monkeypatch.setattr("app.service.files.read_files", lambda *_: archive)
+    monkeypatch.setattr("app.service.files.open_files", lambda *_: archive)
     result = CliRunner().invoke(cli, ["backtest", "archive", "--out", str(tmp_path / "f.csv")])
     assert "Warning: A column was left out." in result.stderr

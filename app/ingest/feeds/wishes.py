@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from app.errors import InvalidInput
-from app.ingest.files.archive import table_in
+from app.ingest.files.archive import pieces_of
 from app.ingest.files.options import ImportOptions
+from app.ingest.pieces import Pieces
 from app.ingest.rows import site_columns
 from app.ingest.tables.fields import find_fields
 
@@ -25,7 +26,7 @@ class Wish:
 
 def read_wishes(path: Path) -> list[Wish]:
     options = ImportOptions(columns={"station": "station"})  # elsewhere, that heading stands for the site
-    fields = find_fields(table_in(path, options), options)
+    fields = find_fields(Pieces(pieces_of(path, options)).whole(), options)
     table = fields.table
     if "site" not in fields:
         raise InvalidInput(f"{path} has no column headed site. Add one, with each site's id or airport code.")

@@ -1,22 +1,23 @@
 """Which files a path stands for, and which reader each takes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pyarrow as pa
 
 from app.errors import InvalidInput
 from app.ingest.files.options import ImportOptions
-from app.ingest.files.sheets import parquet_table, workbook_table
-from app.ingest.formats import csv_table, json_table
+from app.ingest.files.sheets import parquet_pieces, workbook_pieces
+from app.ingest.formats import csv_pieces
 from app.ingest.gridded.reading import is_gridded
+from app.ingest.json_rows import json_pieces
 from app.ingest.table import Table
 
 _READERS = {
-    **dict.fromkeys((".csv", ".tsv"), csv_table),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), workbook_table),
-    ".parquet": parquet_table,
-    ".json": json_table,
+    **dict.fromkeys((".csv", ".tsv"), csv_pieces),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), workbook_pieces),
+    ".parquet": parquet_pieces,
+    ".json": json_pieces,
 }
 _ARCHIVE_FILES = {
     f"{stem}{ending}{packed}"
@@ -52,16 +53,15 @@ def _lists_sites(path: Path) -> bool:
     return path.name.lower().startswith("sites")
 
 
-def table_in(path: Path, options: ImportOptions) -> Table:
+def pieces_of(path: Path, options: ImportOptions) -> Iterator[Table]:
     name = path.name.lower()
     if name.endswith(".zip"):
         raise InvalidInput(f"{path} is a zip archive. Unzip it, and give the files in it.")
     try:
         with pa.input_stream(path, "gzip" if name.endswith(".gz") else "detect") as stream:
-            data = stream.read()
+            yield from _READERS.get(Path(name.removesuffix(".gz")).suffix, csv_pieces)(str(path), stream, options)
     except OSError as error:
         raise _unreadable(path, error) from error
-    return _READERS.get(Path(name.removesuffix(".gz")).suffix, csv_table)(str(path), data, options)
 
 
 def _unreadable(path: Path, error: OSError) -> InvalidInput:

@@ -18,10 +18,11 @@ def preview(batch: Batch) -> Iterator[str]:
     for site_id in site_ids[:_MOST_SITES]:
         site = batch.sites.get(site_id)
         yield f"{site_id}: {site.name}, {site.latitude:g}, {site.longitude:g}, {site.timezone}" if site else site_id
-        for name, readings in sorted(batch.observations.get(site_id, {}).items()):
+        every_run, observations = batch.rows_of(site_id)
+        for name, readings in sorted(observations.items()):
             yield f"  observed {_summary(name, readings.valid_time, readings.value)}"
-        for source in sorted({run.source for run in batch.runs.get(site_id, [])}):
-            runs = sorted((run for run in batch.runs[site_id] if run.source == source), key=lambda run: run.init_time)
+        for source in sorted({run.source for run in every_run}):
+            runs = sorted((run for run in every_run if run.source == source), key=lambda run: run.init_time)
             yield (
                 f"  {source}: {len(runs):,} run{'s' * (len(runs) > 1)}, the first with init_time "
                 f"{iso(runs[0].init_time)} and available_time {iso(runs[0].available_time)}"

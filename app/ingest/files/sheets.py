@@ -1,7 +1,10 @@
 """Workbooks and Parquet files as tables."""
 
 import io
+from collections.abc import Iterator
 from datetime import timedelta
+from itertools import chain
+from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -10,15 +13,18 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from app.errors import InvalidInput
 from app.ingest.files.options import ImportOptions
-from app.ingest.formats import text_column
+from app.ingest.json_rows import text_column
 from app.ingest.table import Table, check_width
 from app.ingest.tables.header import SEARCHED_ROWS, find_header
 from app.ingest.tables.numbers import unambiguous
 
+_PARQUET_ROWS = 20_000
 
-def workbook_table(origin: str, data: bytes, options: ImportOptions) -> Table:
+
+def workbook_pieces(origin: str, stream: IO[bytes], options: ImportOptions) -> Iterator[Table]:
+    """A workbook is read whole, as one piece."""
     try:
-        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
+        with CalamineWorkbook.from_filelike(io.BytesIO(stream.read())) as workbook:
             names = workbook.sheet_names
             chosen = [name for name in names if options.sheet is None or name.lower() == options.sheet.lower()]
             sheets = {
@@ -42,7 +48,7 @@ def workbook_table(origin: str, data: bytes, options: ImportOptions) -> Table:
     columns = [text_column([_plain(row[index]) for row in body]) for index in range(len(header.headings))]
     form = f"sheet {tables[0]!r}, with the header in row {header.row + 1}"
     row_numbers = np.arange(header.first_data_row, len(rows)) + 1
-    return Table.of(origin, header.headings, columns, row_numbers, header.units, form, header.title)
+    yield Table.of(origin, header.headings, columns, row_numbers, header.units, form, header.title)
 
 
 def _plain(cell: object) -> object:
@@ -52,15 +58,18 @@ def _plain(cell: object) -> object:
     return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
 
 
-def parquet_table(origin: str, data: bytes, options: ImportOptions) -> Table:
+def parquet_pieces(origin: str, stream: IO[bytes], options: ImportOptions) -> Iterator[Table]:
     try:
-        table = pyarrow.parquet.ParquetFile(pa.BufferReader(data)).read()
-        columns = [_as_text(column.combine_chunks()) for column in table.columns]
+        file = pyarrow.parquet.ParquetFile(stream if stream.seekable() else pa.BufferReader(stream.read()))
+        above, nothing = 0, pa.RecordBatch.from_pylist([], file.schema_arrow)
+        for rows in chain([nothing], file.iter_batches(_PARQUET_ROWS, use_threads=False)):
+            columns = [_as_text(column) for column in rows.columns]
+            yield Table.of(origin, rows.column_names, columns, above + 1 + np.arange(len(rows)), form="Parquet")
+            above += len(rows)
     except (pa.ArrowException, OSError) as error:
         raise InvalidInput(
             f"{origin} cannot be read as Parquet ({error}). Check that it is whole, and that no column is nested."
         ) from error
-    return Table.of(origin, table.column_names, columns, np.arange(1, len(table) + 1), form="Parquet")
 
 
 def _as_text(column: pa.Array) -> pa.Array:

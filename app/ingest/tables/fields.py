@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -87,7 +86,8 @@ class Fields:
     def _bears_on_the_time(self, name: str) -> bool:
         words = {text.lower().replace(".", "") for text in self.table.distinct(name)[1]} - {""}
         overruled_zone = name == "timezone" and self.options.timezone is not None
-        return overruled_zone or (bool(words) and words <= {"am", "pm"})
+        are_halves = self.table.findings.gathered((name, "halves of the day"), {each in ("am", "pm") for each in words})
+        return overruled_zone or are_halves == {True}
 
     def numbers(self, name: str) -> Floats:
         """As they are written, in the file's unit."""
@@ -108,7 +108,7 @@ class Fields:
             if kind_of(name) in _OFTEN_IN_OTHER_UNITS:
                 self._doubt_unit(name, known[0])
             # A spreadsheet shows 0.85 as 85%.
-            if kind_of(name) == "relative_humidity" and (values > 0.1).any() and np.nanmax(values) <= 1:
+            if kind_of(name) == "relative_humidity" and self._are_fractions(name, values):
                 self.table.refuse_any(
                     (values > 0) & (values < 1),
                     name,
@@ -123,6 +123,10 @@ class Fields:
         self.note(name, self.column(name), f"in {unit.name}", f"converted to {known[0].name}" * (unit != known[0]))
         self.seconds_powers[name] = unit.seconds_power
         return unit
+
+    def _are_fractions(self, name: str, values: Floats) -> bool:
+        anywhere = self.table.anywhere
+        return not anywhere((name, "over 1"), (values > 1).any()) and anywhere((name, "over 0.1"), (values > 0.1).any())
 
     def _doubt_unit(self, name: str, assumed: Unit) -> None:
         heading = self.table.headings[name]

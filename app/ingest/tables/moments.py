@@ -21,6 +21,7 @@ from app.weather.variables import DAILY, find
 TIME_PARTS = ("date", *CLOCKS, "year", "month", "day", "minute", "repeated_hour")
 _CALENDAR = ("year", "month", "day")
 _YEAR_2100 = 4_102_444_800
+_DESCRIBED = {"local": "in each site's local time", "standard": "in local standard time"}
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ class Moments:
         """`series` tells apart the sites or runs, each of which is in order of time."""
         names, stamps = self._valid_stamps()
         has_values = np.logical_or.reduce([~np.isnan(column) for column in values.values()])
-        if not np.isnan(stamps.clock).all() or ("init_time" in self.fields and not set(values) & set(DAILY)):
+        has_clock = self.fields.table.anywhere("times of day", not np.isnan(stamps.clock).all())
+        if has_clock or ("init_time" in self.fields and not set(values) & set(DAILY)):
             return self._in_utc("valid_time", names, stamps, series, has_values)
         if "init_time" not in self.fields and (hourly := [name for name in values if find(name) and name not in DAILY]):
             self.fields.table.refuse(
@@ -80,7 +82,7 @@ class Moments:
             names = [dated or "valid_time"]
             stamps = self._stamps(names[0])
         is_whole = (stamps.clock > 0).any() or (dated == "valid_time" and not np.isnan(stamps.offset).all())
-        if clock and not is_whole:
+        if clock and not table.anywhere("whole times", is_whole):
             times = read_clocks(table, clock)
             names.append(clock)
             stamps = replace(times, day=stamps.day, date_order=stamps.date_order)
@@ -91,7 +93,9 @@ class Moments:
         if "repeated_hour" in fields:
             flags = pc.is_in(pc.utf8_lower(table.cells["repeated_hour"]), pa.array(["y", "yes", "true", "1"]))
             # Elsewhere the same heading marks all of summer time, in which case it is set outside the repeated hour.
-            if (again := np.array(flags)).any() and np.ptp(stamps.clock[again]) <= HOUR:
+            again = np.array(flags)
+            flagged = table.findings.gathered("flagged times", np.unique(np.nan_to_num(stamps.clock[again])).tolist())
+            if flagged and max(flagged) - min(flagged) <= HOUR:
                 stamps = replace(stamps, again=again)
         return names, stamps
 
@@ -100,14 +104,12 @@ class Moments:
         wall = stamps.day + clock
         table.refuse_any((wall < -DAY) | (wall > _YEAR_2100 + DAY), names[0], _OUTSIDE)
         moments, is_local = wall - stamps.offset, np.isnan(stamps.offset) & ~np.isnan(wall)
-        is_numbered = (name == "hour_ending" or clock.max() >= DAY) and clock.min() > 0 and not (clock % HOUR).any()
-        zone_name, described, on_long_day = self._zone_name(names), "with its own offset", np.zeros(len(wall), bool)
+        ends_days = name == "hour_ending" or table.anywhere((field, "hour 24"), clock.max() >= DAY)
+        is_numbered = ends_days and not table.anywhere((field, "clock times"), clock.min() <= 0 or (clock % HOUR).any())
+        zone_name, on_long_day = self._zone_name(names), np.zeros(len(wall), bool)
         if is_local.any() and not zone_name:
             table.refuse_any(is_local, name, _NO_ZONE)
         for zone, rows in self._zones(name, zone_name, is_local) if is_local.any() else ():
-            described = {"local": "in each site's local time", "standard": "in local standard time"}.get(
-                zone_name, f"in {zone_name}"
-            )
             if zone_name == "standard":
                 moments[rows] = zones.from_standard_time(wall[rows].astype(np.int64), zone)
                 continue
@@ -129,7 +131,10 @@ class Moments:
         table.refuse_any((clock > DAY) & ~on_long_day & has_values, name, _NO_SUCH_HOUR)
         columns = " and ".join(map(self.fields.column, names))
         order = f"dates in the order {stamps.date_order}" if stamps.date_order else ""
-        self.fields.note(field, columns, order, "hours numbered by their end" * bool(is_numbered), described)
+        described = "with its own offset"
+        if table.findings.so_far(f"local {field}", is_local.sum()):
+            described = _DESCRIBED.get(zone_name, f"in {zone_name}")
+        self.fields.note(field, columns, order, "hours numbered by their end" * is_numbered, described)
         return self._checked(names[0], moments)
 
     def _second_pass(

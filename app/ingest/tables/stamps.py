@@ -55,7 +55,7 @@ def read_clocks(table: Table, field: str) -> Stamps:
     """A column of hours (`7`, `HE07`, `700`) or of times of day."""
     position, texts = _tidied(table, field)
     texts = pc.replace_substring_regex(texts, r"^H[EB]? ?|\.0$", "")
-    if pc.any(pc.match_substring_regex(texts, r"^\d{3,4}$")).as_py():
+    if table.anywhere((field, "hundreds"), pc.any(pc.match_substring_regex(texts, r"^\d{3,4}$")).as_py()):
         texts = pc.if_else(pc.utf8_is_digit(texts), pc.utf8_lpad(texts, 4, "0"), texts)
     clock, offset, again = _clocks(pc.extract_regex(texts, f"^{_CLOCK}$"))
     table.refuse_any(~(clock <= 25 * HOUR)[position], field, "is not a time of day. Write it like 7, 07:00 or 7:00 PM.")
@@ -83,11 +83,14 @@ def _days(
     texts = pd.Series([re.sub(r"[-/., ]+", "-", text) for text in encoded.dictionary.to_pylist()], dtype="str")
     index = encoded.indices.to_numpy()
     plain = _parsed(texts, _PLAIN_FORMATS)
-    if not (np.isnan(plain) & (texts != "")).any():
+    unclear = table.findings.gathered((field, "dates"), texts[np.isnan(plain) & (texts != "")])
+    if not unclear:
         return plain[index], None
-    choices = {name: np.fmax(plain, _parsed(texts, _ORDERS[name])) for name in ([order] if order else _ORDERS)}
-    fewest_faults = min(np.isnan(days).sum() for days in choices.values())
-    (order, days), *rivals = ((name, days) for name, days in choices.items() if np.isnan(days).sum() == fewest_faults)
+    of_table = pd.Series(list(unclear), dtype="str")
+    faults = {name: np.isnan(_parsed(of_table, _ORDERS[name])).sum() for name in ([order] if order else _ORDERS)}
+    (order, days), *rivals = (
+        (name, np.fmax(plain, _parsed(texts, _ORDERS[name]))) for name in faults if faults[name] == min(faults.values())
+    )
     for other, theirs in rivals:
         table.refuse_any(
             (np.abs(days - theirs) > 0)[index][position],

@@ -33,10 +33,11 @@ def converted(fields: Fields, numbers: Mapping[str, Floats], series: Ints, valid
     at_start = fields.options.stamps == "start" or (not fields.options.stamps and clocks == ["hour_beginning"])
     units = {name: fields.unit(name, columns[name]) for name in names}
     needs_steps = at_start or any(unit and unit.seconds_power for unit in units.values())
+    so_far = fields.table.findings.so_far
     # The services' own files hold hourly values, however often they report.
-    if interval_names and (needs_steps or (not fields.layout and (valid_time % HOUR).any())):
+    if interval_names and (needs_steps or (not fields.layout and so_far("off the hour", (valid_time % HOUR).any()))):
         step = intervals.steps(series, valid_time)
-        if ((np.bincount(series)[series] == 1) & (valid_time % HOUR > 0)).any():
+        if so_far("lone rows", ((np.bincount(series)[series] == 1) & (valid_time % HOUR > 0)).sum()):
             fields.warn(
                 f"a lone row's {interval_names[0]} is taken to be an hour's. Shorter ones are joined if they come "
                 "together, or are posted one by one up to the full hour."
@@ -49,7 +50,8 @@ def converted(fields: Fields, numbers: Mapping[str, Floats], series: Ints, valid
 
     parts = [Values(np.arange(len(series)), valid_time, names, np.array([*columns.values()], dtype=np.float32))]
     ends, is_short = valid_time + at_start * step.astype(np.int64), step < intervals.SUB_HOURLY
-    for name in interval_names if at_start or is_short.any() else ():
+    are_joined = bool(so_far("short rows", is_short.sum()))
+    for name in interval_names if at_start or are_joined else ():
         parts[0].values[names.index(name)] = np.nan
         long, short = np.flatnonzero(~is_short), np.flatnonzero(is_short)
         hours = intervals.hourly(name, series[short], ends[short], step[short], known_at[short], columns[name][short])
@@ -57,8 +59,8 @@ def converted(fields: Fields, numbers: Mapping[str, Floats], series: Ints, valid
         rows = np.r_[long, short[hours["row"].to_numpy()]]
         parts.append(Values(rows, np.r_[ends[long], hours["end"]], names, np.full((len(names), len(rows)), np.nan)))
         parts[-1].values[names.index(name)] = np.r_[columns[name][long], hours["value"]]
-        fields.note(name, "moved to the end of its interval" * at_start, "joined into hours" * bool(len(short)))
-        if partial := int(hours["value"].isna().sum()):
+        fields.note(name, "moved to the end of its interval" * at_start, "joined into hours" * are_joined)
+        if partial := so_far(f"partial hours of {name}", hours["value"].isna().sum()):
             fields.warn(f"{name} is left out for {partial} hours of which the rows cover only a part.")
     if len(parts) == 1:
         return parts[0]

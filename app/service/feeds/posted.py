@@ -14,6 +14,7 @@ def complete_hours(service: Service, batch: Batch) -> None:
     """A lone row on the hour gets the value of its whole hour, if the rows stored before it are the other parts."""
     if not batch.hour_ends:
         return
+    batch.take_back(batch.hour_ends)
     with service.database.reading() as connection:
         for site in sites.some(connection, batch.hour_ends).values():
             posted = batch.observations[site.id]

@@ -1,6 +1,7 @@
 """The archive's own form, as CSV and as JSON."""
 
 import gzip
+import io
 import json
 
 import numpy as np
@@ -9,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from app.errors import InvalidInput
-from app.ingest.formats import csv_table, json_table
+from app.ingest.formats import csv_pieces
+from app.ingest.json_rows import json_pieces
 from app.ingest.rows import read_any
 from app.weather.site import Site
 from app.weather.times import HOUR, iso
@@ -137,7 +139,7 @@ def test_every_cell_of_any_runs_comes_back(cells, as_json):
         for t in [inits[run]]
     ]
     text = json.dumps(rows) if as_json else RUNS + "\n".join(",".join(map(str, row.values())) for row in rows)
-    batch = read_any((json_table if as_json else csv_table)("rows", text.encode()))
+    batch = read_any(*(json_pieces if as_json else csv_pieces)("rows", io.BytesIO(text.encode())))
     found = {
         (site, inits.index(run.init_time), (time - run.init_time) // HOUR): value
         for site, runs in batch.runs.items()

@@ -1,0 +1,87 @@
+"""A table's rows kept on disk, and dealt out anew so that each site's are together."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from math import ceil
+
+import numpy as np
+import pyarrow as pa
+
+from app.ingest.scratch import Scratch
+from app.ingest.table import Table
+from app.weather.arrays import Ints
+
+MOST_CELLS = 1_000_000  # in memory at a time, unless one site has more
+_MOST_HEAPS = 32  # dealing to more at once would cut the rows into slivers
+
+
+class Pieces:
+    """Consecutive stretches of one table, which can be gone through many times."""
+
+    def __init__(self, pieces: Iterable[Table] = (), scratch: Scratch[Table] | None = None) -> None:
+        self.rows = 0
+        self._scratch, self._places = scratch or Scratch(), list[int]()
+        self._headings: dict[str, str] = {}
+        for piece in pieces:
+            self.append(piece)
+
+    def append(self, piece: Table) -> None:
+        self._places.append(self._scratch.put(piece))
+        self.rows += len(piece)
+        # A later piece may bring a new column, or the first text in one that has no name.
+        used = {*self._headings, *piece.used_columns()}
+        self._headings = {key: heading for key, heading in piece.headings.items() if key in used}
+
+    @property
+    def rows_at_a_time(self) -> int:
+        return max(MOST_CELLS // max(len(self._headings), 1), 1)
+
+    def __iter__(self) -> Iterator[Table]:
+        """Joined into tables of about as many rows as are taken at a time."""
+        waiting: list[Table] = []
+        for place in self._places:
+            if sum(map(len, waiting)) >= self.rows_at_a_time:
+                yield self._joined(waiting)
+            waiting.append(self._scratch.get(place))
+        yield self._joined(waiting)
+
+    def whole(self) -> Table:
+        return self._joined([self._scratch.get(place) for place in self._places])
+
+    def _joined(self, pieces: list[Table]) -> Table:
+        """It empties the list, so that the rows are not held twice."""
+        table = replace(
+            pieces[-1],
+            cells={key: pa.concat_arrays([_column(piece, key) for piece in pieces]) for key in self._headings},
+            row_numbers=np.concatenate([piece.row_numbers for piece in pieces]),
+            headings=self._headings,
+            units={key: pieces[-1].units.get(key, "") for key in self._headings},
+        )
+        pieces.clear()
+        return table
+
+    def dealt(self, part_of: Callable[[Table], Ints], parts: range, kept: Scratch[Table]) -> Iterator["Pieces"]:
+        """Each part's rows, in the order of the table. Many parts take several rounds, as in a radix sort."""
+        span = ceil(len(parts) / _MOST_HEAPS)
+        scratch = kept if span == 1 else Scratch()
+        heaps: dict[int, Pieces] = defaultdict(lambda: Pieces(scratch=scratch))
+        for table in self:
+            heap = (part_of(table) - parts.start) // span
+            for number in np.unique(heap).tolist():
+                heaps[number]._headings = self._headings
+                heaps[number].append(table.where(heap == number))
+        for number, pieces in sorted(heaps.items()):
+            yield from [pieces] if span == 1 else pieces.dealt(part_of, parts[number * span :][:span], kept)
+
+
+def _column(piece: Table, key: str) -> pa.Array:
+    return piece.cells[key] if key in piece.cells else pa.repeat("", len(piece))
+
+
+def merged(tables: Sequence[Table]) -> Table:
+    """Parts of one table as one, with their rows back in its order."""
+    table = Pieces(tables).whole()
+    order = np.argsort(table.row_numbers)
+    cells = {key: column.take(order) for key, column in table.cells.items()}
+    return replace(table, cells=cells, row_numbers=table.row_numbers[order])
