@@ -8,8 +8,7 @@ from app.errors import StoreUnavailable
 from app.service.context import Service
 from app.service.in_force import CutOff, Found, unavailable
 from app.service.reply_cache import PATIENCE_SECONDS
-from app.store import forecasts
-from app.store.forecasts import InForce
+from app.store.in_force import InForce, in_force
 
 _SITES_A_QUERY = 100
 
@@ -21,7 +20,7 @@ class _Question(NamedTuple):
 
 
 class Finder:
-    """Reads that come together share one thread and one connection. A thread each would fight over the GIL."""
+    """Reads that come together share one thread and one query. A thread each would fight over the GIL."""
 
     def __init__(self, service: Service) -> None:
         self._service = service
@@ -76,7 +75,7 @@ class Finder:
 
     def _read(self, questions: list[_Question]) -> list[dict[str, InForce]]:
         with self._service.database.reading() as connection:
-            return [forecasts.in_force(connection, each.site_ids, each.issued_by) for each in questions]
+            return in_force(connection, [(each.site_ids, each.issued_by) for each in questions])
 
 
 def _fail(questions: list[_Question], error: Exception) -> None:

@@ -12,7 +12,7 @@ from app.present.window import Window, last_with_value
 from app.service.context import Service
 from app.service.staleness import warnings_at
 from app.store import forecasts
-from app.store.forecasts import InForce
+from app.store.in_force import InForce, in_force
 from app.weather.times import HOUR, iso
 
 _OUTAGE = "The database does not answer, so this is the last forecast that this server read. There may be a newer one."
@@ -83,7 +83,7 @@ class Found:
 def find(service: Service, site_ids: Sequence[str], cut_off: CutOff) -> Found:
     """Straight from the store, as a command does. A server has a `Finder`."""
     with service.database.reading() as connection:
-        return Found(cut_off, forecasts.in_force(connection, site_ids, cut_off.issued_by))
+        return Found(cut_off, in_force(connection, [(site_ids, cut_off.issued_by)])[0])
 
 
 def unavailable() -> StoreUnavailable:

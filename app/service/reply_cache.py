@@ -12,7 +12,7 @@ from xxhash import xxh3_128_hexdigest
 
 from app.errors import StoreUnavailable
 from app.service.byte_budget import ByteBudget
-from app.store.forecasts import InForce
+from app.store.in_force import InForce
 
 Key: TypeAlias = tuple[str, bytes]  # a path and its query
 JSON = "application/json"

@@ -1,45 +1,21 @@
 """Issued forecasts, one row each. None is ever changed."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 import numpy as np
-from sqlalchemy import bindparam, select
+from sqlalchemy import select
 
 from app.learn.issued import Forecast
 from app.learn.prediction import Prediction
 from app.store import digests, packing
 from app.store.database import Connection
 from app.store.tables.forecasts import forecasts
-from app.store.tables.sites import sites
 from app.weather.arrays import Floats
 
 _NO_VALUE = 0
-
-_issued = forecasts.alias()
-_LAST_ISSUE = (
-    select(_issued.c.issue_time)
-    .where(_issued.c.site == sites.c.id, _issued.c.issue_time <= bindparam("issued_by"))
-    .order_by(_issued.c.issue_time.desc())
-    .limit(1)
-    .correlate(sites)
-    .scalar_subquery()
-)
-_IN_FORCE = (
-    select(sites.c.id, sites.c.is_zone, forecasts.c.issue_time, forecasts.c.packed)
-    .outerjoin_from(sites, forecasts, (forecasts.c.site == sites.c.id) & (forecasts.c.issue_time == _LAST_ISSUE))
-    .where(sites.c.id.in_(bindparam("site_ids", expanding=True)), sites.c.deleted_at.is_(None))
-)
-
-
-class InForce(NamedTuple):
-    """A site's last forecast by some time. `packed` is None if it had none."""
-
-    is_zone: bool
-    issue_time: int | None
-    packed: bytes | None
 
 
 def add(connection: Connection, forecast: Forecast) -> None:
@@ -52,12 +28,6 @@ def latest(connection: Connection, site_id: str, issued_by: int) -> Forecast | N
     query = select(forecasts.c.packed).where(forecasts.c.site == site_id, forecasts.c.issue_time <= issued_by)
     data = connection.scalar(query.order_by(forecasts.c.issue_time.desc()).limit(1))
     return unpacked(data) if data else None
-
-
-def in_force(connection: Connection, site_ids: Collection[str], issued_by: int) -> dict[str, InForce]:
-    """In one query. A site that does not exist is left out."""
-    asked = {"site_ids": [each for each in site_ids if each.isprintable()], "issued_by": issued_by}
-    return {site_id: InForce(*rest) for site_id, *rest in connection.execute(_IN_FORCE, asked).all()}
 
 
 def packed(forecast: Forecast) -> bytes:

@@ -9,7 +9,7 @@ import pytest
 from app.errors import StoreUnavailable
 from app.service import finder
 from app.service.settings import Settings
-from app.store import forecasts, sites
+from app.store import sites
 from app.weather.times import DAY, HOUR
 from tests.support.histories import NOW, SITE, history, run
 from tests.support.http import assert_problem
@@ -73,7 +73,7 @@ def test_a_query_that_never_returns_holds_no_read_up(service, client, mast, monk
     client.get("/forecast/mast")
     released = threading.Event()
     monkeypatch.setattr(finder, "PATIENCE_SECONDS", 0.2)
-    monkeypatch.setattr(forecasts, "in_force", lambda *_: released.wait())
+    monkeypatch.setattr(finder, "in_force", lambda *_: released.wait())
     try:
         assert client.get("/forecast/mast").json()["warnings"] == ["store_unavailable"]
     finally:
