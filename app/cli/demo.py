@@ -35,6 +35,7 @@ def run_demo(archive: Path | None, port: int | None, usual_port: int) -> None:
                 now=datetime.fromtimestamp(start, UTC) if start else None,
                 watch_folder=None,  # the real store's files are no part of the demo
                 require_keys=False,
+                dask_address=None,
             )
             with open_service(settings) as service, open_pool() as pool:
                 site, variable = demo.prepare(service, pool, batch, progress)

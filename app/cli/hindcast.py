@@ -25,12 +25,16 @@ def hindcast(
 
     from app.cli.output import progress_bars
     from app.service import hindcasting
+    from app.service.cluster_pool import open_executor
     from app.service.hindcast_plan import HindcastPlan
-    from app.service.pool import open_pool
 
     times = tuple(sorted(set(map(time_of_day, names_in(at)))))
     plan = HindcastPlan(tuple(sites), tuple(names_in(variables)), times, start, end, retrain_days)
-    with opened_service() as service, open_pool() as pool, progress_bars() as progress:
+    with (
+        opened_service() as service,
+        open_executor(service.settings, service.database) as pool,
+        progress_bars() as progress,
+    ):
         results = [asdict(each) for each in hindcasting.hindcast(service, pool, plan, progress)]
     (show_json if as_json else show_hindcasted)(results)
     raise typer.Exit(any(each["failed"] for each in results))

@@ -22,12 +22,12 @@ def train(
     """Train, judge, promote and issue."""
     from app.cli.output import progress_bars, show_verdicts
     from app.service import retraining, zones
-    from app.service.pool import open_pool
+    from app.service.cluster_pool import open_executor
 
     with opened_service() as service:
         if no_wait:
             return _show_job(retraining.request(service, sites or [], names_in(variables)), as_json=as_json)
-        with open_pool() as pool, progress_bars() as progress:
+        with open_executor(service.settings, service.database) as pool, progress_bars() as progress:
             results = list(retraining.retrain(service, pool, sites or (), names_in(variables), progress=progress))
         zones.issue_waiting(service)
     (show_json if as_json else show_verdicts)(results)

@@ -1,11 +1,12 @@
 """What every use case needs: the store, the model files and the clock."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from app.service.clock import Clock, ReplayClock
+from app.service.cluster import Cluster
 from app.service.reply_cache import ReplyCache
 from app.service.settings import Settings
 from app.store.database import Database
@@ -26,6 +27,7 @@ class Service:
     files: ModelFiles
     clock: Clock
     replies: ReplyCache = field(default_factory=ReplyCache)
+    cluster: Cluster | None = None
 
 
 @contextmanager
@@ -33,7 +35,9 @@ def open_service(settings: Settings) -> Iterator[Service]:
     with ExitStack() as opened:
         database = Database(settings.database_url)
         opened.callback(database.close)
+        cluster = opened.enter_context(closing(Cluster(settings, database))) if settings.dask_address else None
         migrate(database)
         clock = ReplayClock(database, settings.now.timestamp(), settings.replay_speed) if settings.now else Clock()
         opened.callback(clock.close)
-        yield Service(settings, database, ModelFiles(settings.models_store), clock, ReplyCache(settings.cache_mib))
+        files, replies = ModelFiles(settings.models_store), ReplyCache(settings.cache_mib)
+        yield Service(settings, database, files, clock, replies, cluster)

@@ -29,6 +29,12 @@ _ADVICE: dict[str, tuple[Severity, str, str]] = {
         "Forecasts are being issued late",
         "Add workers or servers, or wait if an import caused it.",
     ),
+    "cluster_unavailable": (
+        "warning",
+        "The Dask cluster cannot be used, so the servers do its work",
+        "Start it, or correct SITECAST_DASK_ADDRESS. Running servers go back to it without a restart.",
+    ),
+    "worker_refused": ("warning", "Dask workers are given no tasks", "Remove the cause. They are checked again."),
     "low_disk": ("warning", "A disk is nearly full", "Free some space, or set a retention (see docs/storage.md)."),
     "jobs_failing": (
         "warning",

@@ -20,7 +20,7 @@ from app.service.hindcast_plan import HindcastPlan
 from app.service.hindcast_site import Share, forecasts_of, replay_share
 from app.service.hindcast_zone import combine
 from app.service.journal import LeaseLost
-from app.service.pool import CORES, submitted
+from app.service.pool import submitted, width_of
 from app.store import history, sites, zones
 from app.store.jobs import Job
 from app.store.sites import SiteState
@@ -62,7 +62,8 @@ def hindcast(
     places, clocks, chosen_zones = _chosen(service, plan)
     now = service.clock.now()
     # A few sites keep all cores busy only if their variables are shared out.
-    shares = min(CORES, _MOST_SHARES) if len(places) < 2 * CORES else 1
+    width = width_of(executor)
+    shares = min(width, _MOST_SHARES) if len(places) < 2 * width else 1
 
     def moments_of(site_id: str, fed_by: Iterable[str]) -> Ints:
         with service.database.reading() as connection:

@@ -10,9 +10,9 @@ from app.service.context import Service
 from app.service.feeds.schedule import ROUNDS, run_round
 from app.service.issuing import Issue
 from app.service.journal import LeasedJournal
-from app.service.pool import CORES
 from app.store import due, jobs, sites
 from app.store.jobs import Job, Kind
+from app.store.parcels import Parcels
 from app.weather.times import DAY, HOUR, MINUTE
 
 _SCHEDULED_JOBS_KEPT, _ASKED_JOBS_KEPT = 30 * DAY, 365 * DAY
@@ -39,7 +39,7 @@ class Handler:
     is_routine: bool = False  # its success is no news for the log
 
 
-THREADS = {"issuing": CORES, "training": CORES}  # of a lane; any other has one
+WIDE_LANES = ("issuing", "training")  # as many jobs at once as the pool runs tasks; any other has one
 # Work that is scheduled site by site, and how long a site waits after a failure.
 PAUSES: dict[due.Work, int] = {"issue": 5 * MINUTE, "retrain": HOUR}
 
@@ -112,6 +112,7 @@ def _sweep(attempt: Attempt) -> None:
     with service.database.writing() as connection:
         jobs.forget_finished(connection, scheduled_by=now - _SCHEDULED_JOBS_KEPT, asked_by=now - _ASKED_JOBS_KEPT)
     service.files.remove_drafts()
+    Parcels(service.settings.models_store).remove_abandoned()
 
 
 HANDLERS: dict[Kind, Handler] = {

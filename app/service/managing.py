@@ -85,6 +85,7 @@ def promote(service: Service, model_id: str) -> Version:
     service.files.check(version.file, heat=version.variable == HEAT)
     with service.database.writing() as connection:
         sites.get(connection, version.site, for_update=True)
+        registry.get(connection, model_id)  # retention may have removed it while this waited
         versions = registry.search(connection, site=version.site, variable=version.variable)
         newest = next(each for each in versions if each.file)
         now = service.clock.now()

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from itertools import islice
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -39,11 +38,17 @@ class Pool(ThreadPoolExecutor):
     The standard pool fails every task at one death, so each process is a pool of its own, with a thread to wait on it.
     """
 
-    def __init__(self, niceness: int = 0) -> None:
-        super().__init__(CORES, "pool")
+    def __init__(self, niceness: int = 0, threads: int = CORES) -> None:
+        super().__init__(threads, "pool")
+        self._cores = threading.Semaphore(CORES)
         self._niceness, self._lock, self._is_abandoned = niceness, threading.Lock(), False
         self._busy: set[_Process] = set()
         self._idle_since: dict[_Process, float] = {}
+
+    @property
+    def width(self) -> int:
+        """How many tasks it runs at once."""
+        return CORES
 
     def submit(self, function: Callable[..., T], /, *arguments: Any, **keywords: Any) -> Future[T]:
         with self._lock:
@@ -66,6 +71,10 @@ class Pool(ThreadPoolExecutor):
                 process.kill()
 
     def _run(self, task: Callable[[], T]) -> T:
+        with self._cores:
+            return self._run_in_process(task)
+
+    def _run_in_process(self, task: Callable[[], T]) -> T:
         for _ in range(_MOST_DEATHS):
             process = None
             try:
@@ -99,15 +108,21 @@ def open_pool() -> Iterator[Executor]:
         pool.abandon()
 
 
+def width_of(executor: Executor) -> int:
+    return executor.width if isinstance(executor, Pool) else CORES
+
+
 def submitted(executor: Executor, function: Callable[..., T], tasks: Iterable[tuple[Any, ...]]) -> Iterator[Future[T]]:
     """Each task's future, in order. Only a few run ahead of the caller, so results never pile up in memory."""
     futures = (executor.submit(logs.carried(function), *arguments) for arguments in tasks)
     ahead: list[Future[T]] = []
     try:
-        ahead += islice(futures, 4 * CORES)
+        for future in futures:
+            ahead.append(future)
+            while len(ahead) >= 4 * width_of(executor):
+                yield ahead.pop(0)
         while ahead:
             yield ahead.pop(0)
-            ahead += islice(futures, 1)
     finally:
         for future in ahead:
             future.cancel()
@@ -134,6 +149,6 @@ def end_with_parent(end: Callable[[], None]) -> None:
 def _prepare(niceness: int) -> None:
     end_with_parent(lambda: os._exit(1))
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
-    use_one_thread()
     if hasattr(os, "nice"):
-        os.nice(niceness)
+        os.nice(niceness)  # before the slow imports
+    use_one_thread()

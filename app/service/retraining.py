@@ -2,12 +2,13 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor
+from itertools import chain
 
 from app.errors import DatabaseUnavailable, NotFound, SitecastError, StoreUnavailable
-from app.learn.sharing import donors, pooled
-from app.service import fitting, job_requests
+from app.learn.sharing import donors
+from app.service import fitting, job_requests, sharing
 from app.service.context import Progress, Service, unobserved
 from app.service.issuing import Issue, issue_if_due
 from app.service.journal import Journal, LeaseLost
@@ -16,6 +17,7 @@ from app.service.pool import submitted
 from app.service.registering import Result, Training, register_shared, register_site
 from app.store import registry, sites
 from app.store.jobs import Job
+from app.store.parcels import Parcels
 from app.store.sites import SiteState
 from app.weather.times import HOUR, MINUTE
 
@@ -84,26 +86,47 @@ def share(
     journal: Journal = _UNKEPT,
 ) -> Iterator[Result]:
     """Fit the models that the sites share, on a bounded sample of their cases."""
+    training, lent = Training(service.clock.now()), defaultdict[str, list[str]](list)
+    try:
+        for name, parcel in _lent(service, executor, variables, training, progress):
+            lent[name].append(parcel)
+        finished = {entry["variable"] for entry in journal.entries()}
+        wanted = {name: parcels for name, parcels in lent.items() if len(parcels) > 1 and name not in finished}
+        yield from _shared(service, executor, wanted, training, progress, journal)
+    except DatabaseUnavailable:
+        raise
+    except StoreUnavailable as error:  # the model store, where the samples wait
+        yield _failure(service, journal, None, None, error)
+    finally:
+        Parcels(service.settings.models_store).remove(chain(*lent.values()))
+
+
+def _lent(
+    service: Service, executor: Executor, variables: Sequence[str], training: Training, progress: Progress
+) -> Iterator[tuple[str, str]]:
     everyone = {state.site.id: state for state in _chosen(service, ())}
-    lenders, training = donors(list(everyone)), Training(service.clock.now())
-    samples = defaultdict(list)
+    lenders = donors(list(everyone))
     tasks = ((service.settings, everyone[site_id], variables, training.began_at, len(lenders)) for site_id in lenders)
-    for done, (site_id, future) in enumerate(
-        zip(lenders, submitted(executor, fitting.donation, tasks), strict=True), 1
-    ):
+    for done, (site_id, future) in enumerate(zip(lenders, submitted(executor, sharing.lend, tasks), strict=True), 1):
         try:
-            for name, sample in future.result().items():
-                samples[name].append(sample)
-        except _INTERRUPTIONS:
+            yield from future.result().items()
+        except (*_INTERRUPTIONS, StoreUnavailable):
             raise
         except Exception:
             log.exception("Site %r is left out of the shared models", site_id)
         progress("Sampling sites", done, len(lenders))
-    for entry in journal.entries():
-        samples.pop(entry["variable"], None)
-    names = [name for name, found in samples.items() if sum(len(each.cases) > 0 for each in found) > 1]
-    futures = submitted(executor, fitting.fit_shared, ((service.settings, pooled(samples.pop(name))) for name in names))
-    for done, (name, fit) in enumerate(zip(names, futures, strict=True), 1):
+
+
+def _shared(
+    service: Service,
+    executor: Executor,
+    lent: Mapping[str, list[str]],
+    training: Training,
+    progress: Progress,
+    journal: Journal,
+) -> Iterator[Result]:
+    futures = submitted(executor, sharing.fit, ((service.settings, parcels) for parcels in lent.values()))
+    for done, (name, fit) in enumerate(zip(lent, futures, strict=True), 1):
         try:
             fitted = fit.result()
             with service.database.writing() as connection:
@@ -114,7 +137,7 @@ def share(
         except Exception as error:
             result = _failure(service, journal, None, name, error)
         yield result
-        progress("Training shared models", done, len(names))
+        progress("Training shared models", done, len(lent))
 
 
 def _failure(service: Service, journal: Journal, site_id: str | None, variable: str | None, error: Exception) -> Result:

@@ -9,9 +9,10 @@ from contextlib import suppress
 
 from app.errors import DatabaseUnavailable, SitecastError
 from app.service.attempts import carry_out
+from app.service.cluster_pool import ClusterPool
 from app.service.context import Service
 from app.service.issuing import Issuer
-from app.service.job_kinds import HANDLERS, THREADS, Attempt
+from app.service.job_kinds import HANDLERS, WIDE_LANES, Attempt
 from app.service.journal import LeasedJournal
 from app.service.pool import Pool
 from app.store import jobs
@@ -22,7 +23,9 @@ _LOOK_EVERY_SECONDS = 0.2
 _REPORT_EVERY_SECONDS = 30
 _POOL_IDLE_SECONDS = 30
 _STOP_SECONDS = 2  # a call to a feed cannot be cut short, and need not be waited for
-_TRAINING_NICENESS = 5  # readers and forecasts come first
+_ISSUING_NICENESS, _TRAINING_NICENESS = 5, 10  # readers come first, then forecasts
+_ISSUING_PATIENCE_SECONDS = 30  # with a cluster that is busy or stuck
+_MOST_THREADS = 64  # of a lane; they share the process's connections
 
 
 class Worker:
@@ -31,7 +34,11 @@ class Worker:
     def __init__(self, service: Service) -> None:
         self._service, self._lease_seconds = service, service.settings.lease_seconds
         # Two, so that no forecast waits for training.
-        self._training, self._issuing = Pool(_TRAINING_NICENESS), Pool()
+        if cluster := service.cluster:
+            self._training: Pool = ClusterPool(cluster, _TRAINING_NICENESS)
+            self._issuing: Pool = ClusterPool(cluster, _ISSUING_NICENESS, _ISSUING_PATIENCE_SECONDS)
+        else:
+            self._training, self._issuing = Pool(_TRAINING_NICENESS), Pool(_ISSUING_NICENESS)
         self._issuer = Issuer(self._issuing)
         self._lanes: dict[str, list[Kind]] = defaultdict(list)
         for kind, handler in HANDLERS.items():
@@ -45,6 +52,8 @@ class Worker:
         self._keeper = threading.Thread(target=self._keep, name="worker", daemon=True)
 
     def start(self) -> None:
+        if self._service.cluster:
+            self._service.cluster.watch()
         self._keeper.start()
 
     def stop(self) -> None:
@@ -82,8 +91,10 @@ class Worker:
         with self._service.database.reading() as connection:
             waiting = jobs.waiting_kinds(connection, time.time())
         self._threads = {thread: lane for thread, lane in self._threads.items() if thread.is_alive()}
+        width = min(self._training.width, _MOST_THREADS)
         for lane, kinds in self._lanes.items():
-            if waiting.intersection(kinds) and list(self._threads.values()).count(lane) < THREADS.get(lane, 1):
+            most = width if lane in WIDE_LANES else 1
+            if waiting.intersection(kinds) and list(self._threads.values()).count(lane) < most:
                 thread = threading.Thread(target=self._drain, args=[kinds], name=f"worker-{lane}", daemon=True)
                 thread.start()
                 self._threads[thread] = lane

@@ -20,6 +20,7 @@ __all__ = ["Connection", "Database", "insert_many", "lock", "upsert"]
 _DRIVERS = {"sqlite": "sqlite", "postgresql": "postgresql+psycopg", "postgres": "postgresql+psycopg"}
 _SQLITE_WAIT_SECONDS = 120  # for another writer, such as a long import
 _POOL_WAIT_SECONDS = 10
+_FROZEN_AFTER = "5min"  # between two statements of a write
 # Either side gives up on a vanished peer after 20 s, which also frees the locks of a replica that has lost its network.
 _KEEPALIVES = {"keepalives_idle": 5, "keepalives_interval": 5, "keepalives_count": 3}
 _POSTGRESQL_DEFAULTS = {"connect_timeout": 5, "tcp_user_timeout": 30_000, **_KEEPALIVES}
@@ -70,6 +71,9 @@ class Database:
             if self._is_sqlite:
                 # A transaction that read first could not wait for the write lock later.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                # A process that is frozen, but whose host still answers, would keep its locks for ever.
+                connection.exec_driver_sql(f"SET LOCAL idle_in_transaction_session_timeout = '{_FROZEN_AFTER}'")
             yield connection
 
     def check(self) -> None:

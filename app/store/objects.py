@@ -61,10 +61,15 @@ class Objects:
         with self._explained("listed"):
             return {each["path"]: each["size"] for chunk in self._store.list(chunk_size=1000) for each in chunk}
 
+    def older_than(self, seconds: float) -> list[str]:
+        with self._explained("listed"):
+            listed = (each for chunk in self._store.list(chunk_size=1000) for each in chunk)
+            return [each["path"] for each in listed if each["last_modified"].timestamp() < time.time() - seconds]
+
     def remove_drafts(self) -> None:
         """What a killed writer left in a folder. The library names a draft NAME#1, and never lists one."""
         if isinstance(self.location, Path):
-            for draft in self.location.glob("*.model#*"):
+            for draft in [*self.location.glob("*.model#*"), *self.location.glob("*.parcel#*")]:
                 with suppress(OSError):
                     if draft.stat().st_mtime < time.time() - _ABANDONED_AFTER_SECONDS:
                         draft.unlink()

@@ -6,6 +6,7 @@ from pathlib import Path
 from sqlalchemy import exists, func, select
 
 from app.store.database import Connection, Database
+from app.store.identity import file_of
 from app.store.tables.feeds import feeds
 from app.store.tables.jobs import jobs
 from app.store.tables.models import models
@@ -33,8 +34,8 @@ class InService:
 
 def folder_of(database: Database) -> Path | None:
     """Where it lies on this machine, if it does."""
-    url = database.engine.url
-    return Path(url.database).parent if url.database and url.get_backend_name() == "sqlite" else None
+    file = file_of(database)
+    return file.parent if file else None
 
 
 def queue(connection: Connection) -> list[Waiting]:
