@@ -44,9 +44,10 @@ def backtest(
 
     from app.cli.output import console, progress_bars
     from app.service.backtest_plan import Plan
+    from app.service.cluster_pool import open_executor
     from app.service.comparing import REPORT_NAME, compare
     from app.service.files import open_files
-    from app.service.pool import open_pool
+    from app.service.settings import read_settings
 
     plan = Plan(names_in(variables), methods[0], retrain_every, issue_every)
     with progress_bars() as progress:
@@ -54,7 +55,7 @@ def backtest(
     for warning in batch.warnings:
         console(stderr=True).print(f"Warning: {warning}")
     title = archive.resolve().name
-    with open_pool() as pool, progress_bars() as progress:
+    with open_executor(read_settings()) as pool, progress_bars() as progress:
         rows = compare(
             batch, plan, methods, pool, out=out, report=report, title=title, cutoff=cutoff, progress=progress
         )

@@ -6,8 +6,33 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.learn.history import Readings, Run
+from app.learn.history import History, Readings, Run
 from app.weather.arrays import Floats, Ints, Mask, missing
+
+
+def news(held: History, incoming: History, now: int, *, from_archive: bool) -> History:
+    observations = {
+        name: _in_turn(fresh)
+        for name, readings in incoming.observations.items()
+        if len((fresh := new_readings(held.observations.get(name), readings, now, from_archive=from_archive)).value)
+    }
+    return History(incoming.site, new_runs(held.runs, incoming.runs, now, from_archive=from_archive), observations)
+
+
+def _is_ascending(readings: Readings) -> bool:
+    """As they nearly always are, and then none is a repeat or a revision of another."""
+    return bool((readings.valid_time[1:] > readings.valid_time[:-1]).all())
+
+
+def _in_turn(readings: Readings) -> Readings:
+    """Values of one reading that come together, as from two files, are kept a second apart, so the last counts."""
+    if _is_ascending(readings):
+        return readings
+    ordered = readings[np.lexsort((readings.available_time, readings.valid_time))]
+    repeated = np.diff(ordered.valid_time) == 0
+    while (together := repeated & (np.diff(ordered.available_time) == 0)).any():
+        ordered.available_time[1:] += together
+    return ordered
 
 
 def new_readings(held: Readings | None, incoming: Readings, now: int, *, from_archive: bool) -> Readings:
@@ -16,8 +41,9 @@ def new_readings(held: Readings | None, incoming: Readings, now: int, *, from_ar
     An archive may hold a value that has since been revised, so importing it again must not bring that value back.
     A value that is sent again after its revision is a revision in turn.
     """
-    keys = _cell_keys(incoming.valid_time, incoming.value)
-    incoming = incoming[np.sort(np.unique(np.stack([keys, incoming.available_time]), axis=1, return_index=True)[1])]
+    if not _is_ascending(incoming):
+        keys = np.stack([_cell_keys(incoming.valid_time, incoming.value), incoming.available_time])
+        incoming = incoming[np.sort(np.unique(keys, axis=1, return_index=True)[1])]
     if held is None:
         return incoming
     if not from_archive:
@@ -50,6 +76,8 @@ def new_runs(held: Sequence[Run], incoming: Sequence[Run], now: int, *, from_arc
         if not earlier:
             result.append(run)
             continue
+        if _is_repeat(run, earlier[-1]):
+            continue
         seen, latest = np.zeros(run.values.shape, dtype=bool), missing(*run.values.shape)
         for part in earlier:
             values = part.values_at(run.columns, run.valid_time)
@@ -60,7 +88,15 @@ def new_runs(held: Sequence[Run], incoming: Sequence[Run], now: int, *, from_arc
             (np.isnan(latest), run.available_time),
             (~np.isnan(latest) & changed, max(run.available_time, now)),
         ):
-            news = replace(run, available_time=available_time, values=np.where(cells, run.values, np.float32("nan")))
-            if trimmed := news.trimmed():
+            part = replace(run, available_time=available_time, values=np.where(cells, run.values, np.float32("nan")))
+            if trimmed := part.trimmed():
                 result.append(trimmed)
     return result
+
+
+def _is_repeat(run: Run, held: Run) -> bool:
+    return (
+        run.columns == held.columns
+        and run.valid_time.tobytes() == held.valid_time.tobytes()
+        and run.values.tobytes() == held.values.tobytes()
+    )

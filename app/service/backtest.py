@@ -18,7 +18,7 @@ from app.service.backtest_plan import Plan
 from app.service.backtest_shared import shared_timelines
 from app.service.backtest_site import replay_site
 from app.service.context import Progress, unobserved
-from app.service.pool import CORES, submitted
+from app.service.pool import submitted, width_of
 from app.verify.study import Study
 from app.weather.variables import KINDS, find, in_order
 
@@ -65,9 +65,8 @@ def replayed(
     lenders = donors(site_ids) if plan.method in (DEFAULT_METHOD, AUTO) else []
     shared = shared_timelines(histories, learned, lenders, plan, executor, progress)
     # A few sites keep all cores busy only if each variable is a task of its own.
-    groups = {
-        site: [[name] for name in names] if len(learned) < 2 * CORES else [names] for site, names in learned.items()
-    }
+    are_few = len(learned) < 2 * width_of(executor)
+    groups = {site: [[name] for name in names] if are_few else [names] for site, names in learned.items()}
     tasks = [(site, names) for site in learned for names in groups[site]]
     arguments = (
         (histories[site], names, plan, {name: shared[name] for name in names if name in shared}, site == studied_site)

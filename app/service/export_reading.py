@@ -12,8 +12,9 @@ from app.service.context import Progress, Service, unobserved
 from app.store import export_loading
 from app.store.database import Connection, lock
 from app.store.export_folder import Export, is_export, not_whole, open_export
-from app.store.export_tables import OF_THE_STORE, exported, schema_version
+from app.store.export_tables import OF_THE_STORE, exported
 from app.store.export_upgrading import tables_at
+from app.store.migrating import schema_version
 from app.store.tables.access import api_keys
 
 __all__ = ["Restored", "is_export", "restore"]

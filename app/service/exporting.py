@@ -9,6 +9,7 @@ from app.service.context import Progress, Service, unobserved
 from app.service.export_csv import write_archive
 from app.store import export_tables, sites
 from app.store.export_folder import MODELS, TABLES, drafted_export, seal
+from app.store.migrating import schema_version
 from app.weather.times import iso
 
 
@@ -40,7 +41,7 @@ def export(
             progress("Exporting tables", done, len(tables))
         if with_csv:
             write_archive(connection, draft, states, progress)
-        seal(draft, export_tables.schema_version(connection), iso(service.clock.now()), sorted(lost))
+        seal(draft, schema_version(connection), iso(service.clock.now()), sorted(lost))
         size = sum(each.stat().st_size for each in draft.rglob("*") if each.is_file())
     return Exported(len(states), size, list(lost.values()))
 

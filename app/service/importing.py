@@ -1,22 +1,27 @@
-"""Taking in sites, runs and observations. A call stores all of its rows or none."""
+"""Taking in sites, runs and observations. A call stores all of its rows or none.
 
-from collections.abc import Sequence, Set
-from dataclasses import dataclass, field
+What is new is worked out and packed before the store is locked, so that other writers wait only for the writing.
+"""
 
-import numpy as np
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from app.errors import Conflict
-from app.ingest.batch import Batch
-from app.ingest.revisions import new_readings, new_runs
-from app.learn.history import History, Readings
-from app.learn.quality.values import possible
+from app.ingest.batch import Batch, Histories
+from app.ingest.impossible import impossible_values, warnings_of
+from app.ingest.revisions import news
+from app.ingest.scratch import Scratch
+from app.learn.history import History
 from app.service.context import Progress, Service, unobserved
-from app.store import inputs, registry, sites
+from app.store import inputs, intake, registry, sites
 from app.store.database import Connection
-from app.weather.arrays import Floats
+from app.store.intake import Addition
+from app.weather.site import Site
 from app.weather.times import DAY
-from app.weather.variables import describe, find
 
+_MOST_VALUES = 250_000  # in memory at a time, unless one site has more
+_VALUES_IN_A_RUN = 100  # what a run itself weighs
 _HISTORY_FROM = 7 * DAY  # rows older than this are history to train on, not news
 
 
@@ -30,84 +35,105 @@ class Stored:
     warnings: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class _Draft:
+    """What a group of sites is to gain, as long as their revisions are still these."""
+
+    revisions: dict[str, int]
+    additions: list[Addition]
+
+
 def store(service: Service, batch: Batch, *, received_at: int | None = None, progress: Progress = unobserved) -> Stored:
     """Rows that are sent as they happen have a `received_at`; those of an archive do not."""
-    stored = Stored()
+    scratch, places, impossible, is_new = Scratch[_Draft](), [], Counter[str](), False
+    with service.database.reading() as connection:
+        changed, histories = _placed(connection, batch, received_at)
+    done = 0
+    for group in _in_groups(histories.values()):
+        with service.database.reading() as connection:
+            draft = _drafted(connection, group, service.clock.now(), from_archive=received_at is None)
+        places.append(scratch.put(draft))
+        impossible, is_new = impossible + impossible_values(group), is_new or bool(draft.additions)
+        progress("Comparing with the store", done := done + len(group), len(histories))
+    if not is_new and not changed:
+        return Stored(warnings=warnings_of(impossible))
     with service.database.writing() as connection:
-        now = service.clock.now()
-        known = sites.some(connection, {*batch.sites, *batch.first_seen})
-        _refuse_zones(connection, batch.first_seen.keys() - known.keys())
-        histories = batch.histories(known, received_at)
-        for site_id, site in sorted(batch.sites.items()):
-            if known.get(site_id) != site:
-                sites.put(connection, site)
-                sites.note_change(connection, site_id, now)
-                stored.sites += 1
-        for done, history in enumerate(histories, start=1):
-            _store_history(connection, history, stored, now, from_archive=received_at is None)
-            progress("Storing sites", done, len(histories))
-    stored.warnings = _impossible_values(histories)
-    return stored
+        stored = _write(connection, batch, map(scratch.get, places), service.clock.now(), received_at, progress)
+    return replace(stored, warnings=warnings_of(impossible))
 
 
-def _refuse_zones(connection: Connection, unknown_ids: Set[str]) -> None:
-    if unknown_ids and (zone_ids := unknown_ids & sites.zones(connection).keys()):
+def _placed(connection: Connection, batch: Batch, received_at: int | None) -> tuple[list[Site], Histories]:
+    """The sites that are new or changed, and each site's rows."""
+    known = sites.some(connection, {*batch.sites, *batch.first_seen})
+    if (unknown := batch.first_seen.keys() - known.keys()) and (zone_ids := unknown & sites.zones(connection).keys()):
         raise Conflict(
             f"{min(zone_ids)!r} is a zone, and takes no runs or observations. "
             "Give the rows to one of its sites, or to a site with an id of its own."
         )
+    changed = [site for site_id, site in sorted(batch.sites.items()) if known.get(site_id) != site]
+    return changed, batch.by_site(known, received_at)
 
 
-def _store_history(connection: Connection, incoming: History, stored: Stored, now: int, *, from_archive: bool) -> None:
-    site_id = incoming.site.id
-    state = sites.get(connection, site_id, for_update=True)
-    held = inputs.overlapping(connection, incoming)
-    runs = new_runs(held.runs, incoming.runs, now, from_archive=from_archive)
-    observations = {
-        name: _in_turn(fresh)
-        for name, readings in incoming.observations.items()
-        if len((fresh := new_readings(held.observations.get(name), readings, now, from_archive=from_archive)).value)
-    }
-    if not runs and not observations:
-        return
-    inputs.add_runs(connection, site_id, runs, state.revision + 1, now)
-    inputs.add_observations(connection, site_id, observations, state.revision + 1, now)
-    stored.runs += len(runs)
-    stored.observations += sum(len(each.value) for each in observations.values())
-
-    arrivals = [run.available_time for run in runs] + [int(each.available_time.min()) for each in observations.values()]
-    sites.note_change(connection, site_id, max(min(arrivals), now))
-    oldest = min([run.init_time for run in runs] + [int(each.valid_time.min()) for each in observations.values()])
-    if state.retrain_due_at is None or (oldest < now - _HISTORY_FROM and not registry.active(connection, site_id)):
-        sites.retrain_at(connection, site_id, now)
-
-
-def _in_turn(readings: Readings) -> Readings:
-    """Values of one reading that come together, as from two files, are kept a second apart, so the last counts."""
-    ordered = readings[np.lexsort((readings.available_time, readings.valid_time))]
-    repeated = np.diff(ordered.valid_time) == 0
-    while (together := repeated & (np.diff(ordered.available_time) == 0)).any():
-        ordered.available_time[1:] += together
-    return ordered
-
-
-def _impossible_values(histories: Sequence[History]) -> list[str]:
-    counts: dict[str, int] = {}
-
-    def count(name: str, values: Floats) -> None:
-        if find(name) and (wrong := int((np.isnan(possible(name, values)) & ~np.isnan(values)).sum())):
-            counts[name] = counts.get(name, 0) + wrong
-
+def _in_groups(histories: Iterable[History]) -> Iterator[list[History]]:
+    group, values = list[History](), 0
     for history in histories:
-        for name, readings in history.observations.items():
-            count(name, readings.value)
-        for columns in {run.columns for run in history.runs}:
-            values = np.concatenate([run.values for run in history.runs if run.columns == columns], axis=1)
-            for name, row in zip(columns, values, strict=True):
-                count(name, row)
-    return [
-        f"{wrong} values of {name} lie outside {variable.lowest:g} to {variable.highest:g} {variable.unit}. "
-        "They are kept, but count as missing. Check the unit."
-        for name, wrong in sorted(counts.items())
-        for variable in [describe(name)]
-    ]
+        group.append(history)
+        values += sum(run.values.size + _VALUES_IN_A_RUN for run in history.runs)
+        values += sum(len(each.value) for each in history.observations.values())
+        if len(group) == intake.MOST_SITES or values >= _MOST_VALUES:
+            yield group
+            group, values = [], 0
+    yield from [group] if group else []
+
+
+def _drafted(connection: Connection, group: Sequence[History], now: int, *, from_archive: bool) -> _Draft:
+    revisions = intake.revisions(connection, [each.site.id for each in group])  # first, so that no change goes unseen
+    overlapped, additions = intake.overlapped(connection, group), []
+    for incoming in group:
+        site = incoming.site
+        held = inputs.overlapping(connection, incoming) if site.id in overlapped else History(site, [], {})
+        if (new := news(held, incoming, now, from_archive=from_archive)).runs or new.observations:
+            additions.append(Addition.of(new))
+    return _Draft({each.site.id: revisions.get(each.site.id, 0) for each in group}, additions)
+
+
+def _write(
+    connection: Connection,
+    batch: Batch,
+    drafts: Iterable[_Draft],
+    now: int,
+    received_at: int | None,
+    progress: Progress,
+) -> Stored:
+    changed, histories = _placed(connection, batch, received_at)
+    for site in changed:
+        sites.put(connection, site)
+        sites.note_change(connection, site.id, now)
+    stored, done, changed_ids = Stored(sites=len(changed)), 0, {site.id for site in changed}
+    for draft in drafts:
+        revisions = intake.revisions(connection, draft.revisions, for_update=True)
+        for purged in draft.revisions.keys() - revisions.keys():
+            sites.get(connection, purged)  # refuses it
+        overtaken = {id_ for id_, seen in draft.revisions.items() if revisions[id_] != seen + (id_ in changed_ids)}
+        additions = [each for each in draft.additions if each.site_id not in overtaken]
+        if overtaken:
+            again = [histories[site_id] for site_id in sorted(overtaken)]
+            additions += _drafted(connection, again, now, from_archive=received_at is None).additions
+        intake.add(connection, additions, {site_id: revision + 1 for site_id, revision in revisions.items()}, now)
+        _schedule(connection, additions, now)
+        stored.runs += sum(len(each.runs) for each in additions)
+        stored.observations += sum(len(found.value) for each in additions for found in each.observations.values())
+        progress("Storing sites", done := done + len(draft.revisions), len(histories))
+    return stored
+
+
+def _schedule(connection: Connection, additions: Sequence[Addition], now: int) -> None:
+    unscheduled, due = intake.never_scheduled(connection, [each.site_id for each in additions]), defaultdict(list)
+    for each in additions:
+        due[max(each.first_arrival, now)].append(each.site_id)
+        is_history = each.oldest < now - _HISTORY_FROM
+        if each.site_id in unscheduled or (is_history and not registry.active(connection, each.site_id)):
+            sites.retrain_at(connection, each.site_id, now)
+    for moment, site_ids in due.items():
+        for site_id in site_ids:
+            sites.note_change(connection, site_id, moment)

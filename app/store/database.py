@@ -4,9 +4,9 @@ import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from itertools import chain, islice
 from typing import Any
 
-import psycopg
 from sqlalchemy import Connection, Table, create_engine, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
@@ -20,6 +20,8 @@ __all__ = ["Connection", "Database", "insert_many", "lock", "upsert"]
 _DRIVERS = {"sqlite": "sqlite", "postgresql": "postgresql+psycopg", "postgres": "postgresql+psycopg"}
 _SQLITE_WAIT_SECONDS = 120  # for another writer, such as a long import
 _POOL_WAIT_SECONDS = 10
+_ROWS_A_STATEMENT = 50  # on SQLite, nearly twice as fast as one
+_READ_ONLY = "25006"  # the SQLSTATE of a standby, during a failover
 _FROZEN_AFTER = "5min"  # between two statements of a write
 # Either side gives up on a vanished peer after 20 s, which also frees the locks of a replica that has lost its network.
 _KEEPALIVES = {"keepalives_idle": 5, "keepalives_interval": 5, "keepalives_count": 3}
@@ -87,21 +89,25 @@ class Database:
         """Whether its server is stopped, starting or out of reach. One that refuses a password is not down."""
         if self._is_sqlite:
             return False
-        return psycopg.pq.PGconn.ping(self._conninfo().encode()) in (
-            psycopg.pq.Ping.REJECT,
-            psycopg.pq.Ping.NO_RESPONSE,
-        )
+        pq = self._driver.pq
+        return pq.PGconn.ping(self._conninfo().encode()) in (pq.Ping.REJECT, pq.Ping.NO_RESPONSE)
+
+    @property
+    def _driver(self) -> Any:
+        """SQLAlchemy loads psycopg only for PostgreSQL, which spares other commands the wait."""
+        return self.engine.dialect.loaded_dbapi
 
     def _times_out(self) -> bool:
         try:
-            psycopg.connect(self._conninfo()).close()
-        except psycopg.Error as error:
-            return isinstance(error, psycopg.errors.ConnectionTimeout)
+            self._driver.connect(self._conninfo()).close()
+        except self._driver.Error as error:
+            return isinstance(error, self._driver.errors.ConnectionTimeout)
         return False
 
     def _conninfo(self) -> str:
         _, options = self.engine.dialect.create_connect_args(self.engine.url)
-        return psycopg.conninfo.make_conninfo(**{name: each for name, each in options.items() if name != "context"})
+        options = {name: each for name, each in options.items() if name != "context"}
+        return self._driver.conninfo.make_conninfo(**options)
 
     def _unavailable(self, cause: str) -> DatabaseUnavailable:
         return DatabaseUnavailable(
@@ -115,7 +121,7 @@ def _is_outage(error: DBAPIError) -> bool:
         isinstance(error, OperationalError)
         or error.connection_invalidated
         or type(error.orig) is sqlite3.DatabaseError  # the bare class: a damaged file
-        or isinstance(error.orig, psycopg.errors.ReadOnlySqlTransaction)  # a standby, during a failover
+        or getattr(error.orig, "sqlstate", None) == _READ_ONLY
     )
 
 
@@ -150,6 +156,8 @@ def insert_many(connection: Connection, table: Table, columns: Sequence[str], ro
                 for row in rows:
                     copy.write_row(row)
         else:
-            cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join('?' * len(columns))})", rows)
+            cells, marks = chain.from_iterable(rows), f"({', '.join('?' * len(columns))})"
+            while some := list(islice(cells, _ROWS_A_STATEMENT * len(columns))):
+                cursor.execute(f"INSERT INTO {target} VALUES {', '.join([marks] * (len(some) // len(columns)))}", some)
     except connection.dialect.loaded_dbapi.Error as error:
         raise DBAPIError.instance(None, None, error, connection.dialect.loaded_dbapi.Error) from error

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from alembic.runtime.migration import MigrationContext
 from sqlalchemy import ColumnElement, Table, select
 
 from app.store.database import Connection, Database
@@ -44,10 +43,6 @@ def snapshot(database: Database) -> Iterator[Connection]:
             "BEGIN" if on_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
         )
         yield connection
-
-
-def schema_version(connection: Connection) -> str:
-    return str(MigrationContext.configure(connection).get_current_revision())
 
 
 def with_members(connection: Connection, site_ids: Collection[str]) -> set[str]:

@@ -4,13 +4,11 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
+from sqlalchemy import inspect, text
 from sqlalchemy.exc import OperationalError
 
 from app.errors import InvalidSetting
-from app.store.database import Database, lock
+from app.store.database import Connection, Database, lock
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the migrations inside the package; a checkout keeps them beside it.
@@ -18,8 +16,31 @@ MIGRATIONS = _PACKAGE / "migrations" if (_PACKAGE / "migrations").is_dir() else 
 
 
 def migrate(database: Database, revision: str = "head") -> None:
+    """A store that is up to date is only read."""
     if database.engine.dialect.name == "sqlite":
         _let_readers_pass_writers(database)
+    with database.reading() as connection:
+        found = schema_version(connection)
+    if found != newest_version():
+        _upgrade(database, revision)
+
+
+def schema_version(connection: Connection) -> str:
+    """Empty for a new store."""
+    has_one = inspect(connection).has_table("alembic_version")
+    return (has_one and connection.scalar(text("SELECT version_num FROM alembic_version"))) or ""
+
+
+def newest_version() -> str:
+    """Revisions are numbered, and their files named after them, which spares loading Alembic."""
+    return max(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
+
+
+def _upgrade(database: Database, revision: str) -> None:
+    from alembic import command
+    from alembic.config import Config
+    from alembic.util import CommandError
+
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     with database.writing() as connection:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from app.learn.prediction import Prediction, percentile
 from app.learn.truth import truth
@@ -100,6 +99,8 @@ def _served(predictions: Mapping[str, Prediction], name: str, kept: Mask, observ
 
 
 def _local_hours(timezone: str, moments: Ints) -> Ints:
+    import pandas as pd  # slow to load, and commands that only read scores never come here
+
     if not len(moments):
         return moments
     hour = hours_up(moments)

@@ -8,7 +8,7 @@ from pathlib import Path
 from app.service.exporting import export
 from app.service.pool import open_pool
 from app.service.settings import Settings
-from app.store.export_tables import schema_version
+from app.store.migrating import schema_version
 from tests.schemas import sample
 from tests.support.http import client_of
 from tests.support.stores import service_with_set_clock
