@@ -9,7 +9,7 @@ from enum import IntFlag, auto
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial import KDTree
+import scipy  # it loads each submodule on first use
 
 from app.learn.cases import BANDS, Cases
 from app.learn.forest import Forest, fit_forest
@@ -61,8 +61,8 @@ class Memory:
     misses: Floats
 
     @cached_property
-    def _tree(self) -> KDTree:
-        return KDTree(self.points)
+    def _tree(self) -> "scipy.spatial.KDTree":
+        return scipy.spatial.KDTree(self.points)
 
     def nearby_miss(self, cases: Cases) -> Floats:
         points = filled((cases.columns(_LIKENESS) - self.centre) / self.deviation)

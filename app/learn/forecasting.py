@@ -120,7 +120,8 @@ class Forecaster:
         contributions: dict[str, Floats] = {}
         if group:
             for feature, values in [*parts, (_ASTRAY, cases.offset)]:
-                contributions[group(feature)] = contributions.get(group(feature), 0) + values
+                name = group(feature)
+                contributions[name] = contributions.get(name, 0) + values
         reasons = np.where(dark, 0, reasons | astray * np.uint8(Reason.source_astray))
         persistence = model.errors.persistence if model and model.errors else USUAL_PERSISTENCE
         prediction = Prediction(

@@ -6,16 +6,19 @@ Every case is thus predicted by one half that never saw it, and new cases get th
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-import xgboost
 
 from app.learn.cases import Cases
 from app.learn.sample import Folds, Sample
 from app.learn.sampling import uniform
-from app.learn.tree_shap import shap_values
+from app.learn.tree_shap import TreeShap
 from app.learn.trees import Trees
 from app.weather.arrays import Floats
+
+if TYPE_CHECKING:
+    import xgboost  # it takes a second to import, and forecasting does without it
 
 _BINS = 32
 _ROWS_FOR_BINS = 1500
@@ -29,12 +32,18 @@ class Forest:
     folds: Folds
 
     @cached_property
-    def boosters(self) -> list[xgboost.Booster]:
+    def boosters(self) -> list["xgboost.Booster"]:
+        import xgboost
+
         return [xgboost.Booster({"nthread": 1}, model_file=bytearray(half)) for half in self.halves]
 
     @cached_property
     def _trees(self) -> Trees:
         return Trees.averaging(self.halves)
+
+    @cached_property
+    def _explainer(self) -> TreeShap:
+        return TreeShap(self._trees, len(self.names))
 
     def predict(self, cases: Cases) -> Floats:
         return self._trees.predict(cases.columns(self.names))
@@ -49,7 +58,7 @@ class Forest:
 
     def shap(self, cases: Cases) -> Floats:
         """[case, name], and the expected value in a last column: exact TreeSHAP."""
-        return shap_values(self._trees, cases.columns(self.names))
+        return self._explainer.values(cases.columns(self.names))
 
 
 def fit_forest(
@@ -63,6 +72,8 @@ def fit_forest(
     settings: Mapping[str, object],
 ) -> Forest | None:
     """A leaf must hold as many rows as `leaf_days` days have. None if either half of the days is empty."""
+    import xgboost
+
     cases = sample.cases
     # Rows are drawn in proportion to their weight, and keep the part of it that the draw does not express.
     chance = np.minimum(weight * most_rows / weight.sum(), 1)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from app.learn.history import Run
-from app.learn.quality.neighbours import known_neighbours
 from app.learn.quality.runs import without_wrong_units
 from app.learn.quality.values import possible
 from app.weather.arrays import Floats, Ints, filled, missing
@@ -112,12 +111,15 @@ def _on_hours(runs: Sequence[Run]) -> tuple[Ints, Ints, dict[str, Floats]]:
 
 
 def _interpolated(values: Floats) -> Floats:
-    before, after = known_neighbours(~np.isnan(values))
-    run, hour = np.nonzero((after > before) & (after - before <= LONGEST_STEP_HOURS))
-    left, right = before[run, hour], after[run, hour]
-    result = values.copy()
-    result[run, hour] = values[run, left] + (values[run, right] - values[run, left]) * (hour - left) / (right - left)
-    return result
+    known = np.flatnonzero(~np.isnan(values))
+    gaps = np.diff(known)
+    bridged = np.flatnonzero((gaps > 1) & (gaps <= LONGEST_STEP_HOURS))
+    bridged = bridged[known[bridged] % values.shape[1] + gaps[bridged] < values.shape[1]]  # within one run
+    start, gap, result = known[bridged], gaps[bridged], values.flatten()
+    for hours in range(1, gap.max(initial=0)):
+        left, width = start[gap > hours], gap[gap > hours]
+        result[left + hours] = result[left] + (result[left + width] - result[left]) * np.float64(hours) / width
+    return result.reshape(values.shape)
 
 
 def _spread_over_intervals(site: Site, name: str, values: Floats, hours: Ints) -> Floats:

@@ -31,8 +31,12 @@ class Series:
     now: int
 
     def at(self, issue: Ints, step: Ints | int) -> Floats:
+        return self.values.take(self.cells(issue, step))
+
+    def cells(self, issue: Ints, step: Ints | int) -> Ints:
+        """Flat positions. A step beyond either end is that end."""
         width = self.values.shape[1]
-        return self.values.take(issue * width + np.clip(step + self.now, 0, width - 1))
+        return issue * width + np.minimum(np.maximum(step + self.now, 0), width - 1)
 
     def __sub__(self, other: "Series") -> "Series":
         now = min(self.now, other.now)
@@ -76,6 +80,7 @@ class Outlooks:
         self.issue_time = issue_time
         self._observed_by = issue_time if observed_by is None else np.minimum(observed_by, issue_time)
         self._now = issue_time // HOUR + 1
+        self._temperatures: dict[tuple[int, int], Floats] = {}
 
     def of(self, name: str) -> Outlook:
         return self._daily(name) if name in DAILY else self._hourly(name)
@@ -83,6 +88,17 @@ class Outlooks:
     def _modelled(self, columns: Sequence[str], past_hours: int, earlier_by: int = 0) -> Floats:
         known_at = self.issue_time - earlier_by
         return self.view.modelled(columns, known_at, self._now - past_hours, past_hours + _AHEAD_HOURS)
+
+    def _sources(self, name: str, past_hours: int, earlier_by: int = 0) -> Floats:
+        """[source, issue, hour]. Temperature is kept, since the daily extremes read it too."""
+        kept = self._temperatures if name == "temperature" else {}
+        if (past_hours, earlier_by) not in kept:
+            kept[past_hours, earlier_by] = self._modelled([name], past_hours, earlier_by)[:, 0]
+        return kept[past_hours, earlier_by]
+
+    @cached_property
+    def _run_age_hours(self) -> Floats:
+        return (self.issue_time - self.view.newest_init(self.issue_time)) / HOUR
 
     @cached_property
     def _observed(self) -> dict[str, Floats]:
@@ -101,7 +117,7 @@ class Outlooks:
         }
 
     def _hourly(self, name: str) -> Outlook:
-        sources = self._modelled([name], _PAST_HOURS)[:, 0]
+        sources = self._sources(name, _PAST_HOURS)
         sources[:, self.issue_time < self.view.mast_winds.get(name, 0)] = np.nan
         weather = {
             other: Series(values, _NEAR_HOURS)
@@ -112,7 +128,7 @@ class Outlooks:
             name,
             valid_time=(self._now[:, None] + np.arange(HORIZON_HOURS)) * HOUR,
             sources=sources,
-            day_before=Series(known_mean(self._modelled([name], _NEAR_HOURS, DAY)[:, 0], axis=0), _NEAR_HOURS),
+            day_before=Series(known_mean(self._sources(name, _NEAR_HOURS, DAY), axis=0), _NEAR_HOURS),
             observed=self._observed.get(name, missing(len(self._now), _PAST_HOURS)),
             weather=weather,
             extreme_so_far=missing(len(self._now)),
@@ -128,8 +144,8 @@ class Outlooks:
         past, ahead = edges[:, : past_days + 1], edges[:, past_days:]
 
         def modelled(day_edges: Ints, past_hours: int, earlier_by: int = 0) -> Floats:
-            values = self._modelled([name, "temperature"], past_hours, earlier_by)
-            return daily_extreme(name, values[:, 0], values[:, 1], day_edges + past_hours)
+            stated, hourly = (self._sources(column, past_hours, earlier_by) for column in (name, "temperature"))
+            return daily_extreme(name, stated, hourly, day_edges + past_hours)
 
         unobserved = missing(len(self._now), _PAST_HOURS)
         reported, temperature = (self._observed.get(column, unobserved) for column in (name, "temperature"))
@@ -161,7 +177,6 @@ class Outlooks:
         extreme_so_far: Floats,
     ) -> Outlook:
         now = observed.shape[1]
-        age = (self.issue_time - self.view.newest_init(self.issue_time)) / HOUR
         in_use = ~np.isnan(sources[:, :, now:]).all(axis=-1)
         return Outlook(
             site=self.view.site,
@@ -174,6 +189,6 @@ class Outlooks:
             observed=observed,
             weather=weather,
             other_errors=self._other_errors(name),
-            run_age_hours=known_mean(np.where(in_use, age, np.nan), axis=0).astype(np.float32),
+            run_age_hours=known_mean(np.where(in_use, self._run_age_hours, np.nan), axis=0).astype(np.float32),
             extreme_so_far=extreme_so_far,
         )

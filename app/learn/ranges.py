@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+import scipy  # it loads each submodule on first use
 from scipy.special import ndtri, stdtrit
 
 from app.learn.cases import OWN, RISK, Cases
@@ -99,12 +99,12 @@ def _penalty_days(name: str, after_shared: bool) -> float:
 def _gamma_regression(terms: Floats, size: Floats, weight: Floats, penalty: Floats) -> Floats:
     """Fisher scoring. With a log link the information does not depend on the weights, so it is factored once."""
     weighted = terms * weight[:, None].astype(np.float32)
-    information = cho_factor((weighted.T @ terms).astype(np.float64) + np.diag(penalty + 1e-3))
+    information = scipy.linalg.cho_factor((weighted.T @ terms).astype(np.float64) + np.diag(penalty + 1e-3))
     weights = np.zeros(len(penalty), dtype=np.float32)
     weights[-1] = np.log(np.average(size, weights=weight) + 1e-3)
     for _ in range(_STEPS):
         excess = np.minimum(size * np.exp(-terms @ weights) - 1, 10)
-        weights += 0.9 * cho_solve(information, excess @ weighted - penalty * weights).astype(np.float32)
+        weights += 0.9 * scipy.linalg.cho_solve(information, excess @ weighted - penalty * weights).astype(np.float32)
     return weights
 
 

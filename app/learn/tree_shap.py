@@ -12,24 +12,17 @@ integrand is Q (s_j / f_j - 1), so only sums along paths are left, and those are
 from functools import cache
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array
+import scipy  # it loads each submodule on first use
 from scipy.special import roots_sh_legendre
 
 from app.learn.trees import Trees, in_blocks
-from app.weather.arrays import Floats, Ints
+from app.weather.arrays import Floats, Ints, Mask
 
-_ROWS_AT_ONCE = 48  # so that a table of nodes by rows stays in the processor's cache
+_ROWS_AT_ONCE = 32  # so that a table of nodes by rows stays in the processor's cache
 _quadrature = cache(roots_sh_legendre)
 
 
-def shap_values(trees: Trees, features: Floats) -> Floats:
-    """[row, feature], and the expected value in a last column."""
-    paths = _Paths(trees, features.shape[1])
-    parts = np.concatenate([paths.contributions(block) for block in in_blocks(features, _ROWS_AT_ONCE)])
-    return np.column_stack([parts, np.full(len(features), paths.expected, np.float32)])
-
-
-class _Paths:
+class TreeShap:
     """A node stands for the step into it. Where a path tests a feature again, the last step stands for them all."""
 
     def __init__(self, trees: Trees, features: int) -> None:
@@ -38,7 +31,10 @@ class _Paths:
         parent = nodes.copy()
         parent[trees.left[splits]] = parent[trees.right[splits]] = splits
         tested = np.where(parent == nodes, -1, trees.feature[parent])
-        self._trees, self._parent, self._is_right = trees, parent, trees.right[parent] == nodes
+        self._trees, self._splits = trees, splits
+        # Each step's place among all the turns to the left, and then all those to the right.
+        self._turn = np.zeros_like(nodes)
+        self._turn[np.append(trees.left[splits], trees.right[splits])] = np.arange(2 * len(splits))
 
         lineage = [nodes]
         while (tested[above := parent[lineage[-1]]] >= 0).any():
@@ -57,36 +53,46 @@ class _Paths:
         length = counts.sum(axis=0, dtype=np.float32)
         steps, starts = path.T[counts.T], np.append(0, np.cumsum(length, dtype=np.intp))
         expected = trees.number[leaves] * np.where(counts, share[path], 1).prod(axis=0)
-        self.expected = trees.base + float(expected.sum())
+        self._expected = trees.base + float(expected.sum())
 
-        # At each point: Q if no condition is met, what each that is met adds to log Q, and 1 / f for it.
-        self._points, shape = [], (len(leaves), len(nodes))
-        for t, weight in np.transpose(_quadrature((len(path) + 1) // 2)).tolist():
-            unmet = share * (1 - t)
-            least = weight * expected * (1 - t) ** (length - 1)
-            gain = csr_array((np.log1p(t / unmet)[steps], steps, starts), shape)
-            self._points.append((least[:, None], gain, csc_array((1 / (unmet + t)[steps], steps, starts), shape[::-1])))
+        # For each point and leaf: Q if no condition is met, what each that is met adds to log Q, and its 1 / f.
+        t, weight = np.array(_quadrature((len(path) + 1) // 2), dtype=np.float32)[..., None]
+        unmet = share[steps] * (1 - t)
+        self._least = weight * expected * (1 - t) ** (length - 1)
+        layout = np.tile(steps, len(t)), np.append(0, np.cumsum(np.tile(length, len(t)), dtype=np.intp))
+        inverse = np.repeat(self._least, np.diff(starts), axis=1) / (unmet + t)
+        self._gain = scipy.sparse.csr_array((np.log1p(t / unmet).ravel(), *layout), (self._least.size, len(nodes)))
+        self._inverse = scipy.sparse.csc_array((inverse.ravel(), *layout), (len(nodes), self._least.size))
         self._of_leaves = _gathering(tested[steps], starts, features)
         self._of_nodes = _gathering(tested[tested >= 0], np.append(0, np.cumsum(tested >= 0)), features)
 
-    def contributions(self, features: Floats) -> Floats:
-        table, line = self._trees.readings(features)
-        goes_left = table.take(line[self._parent], axis=0) < self._trees.number[self._parent, None]
-        is_met = goes_left != self._is_right[:, None]
+    def values(self, features: Floats) -> Floats:
+        """[row, feature], and the expected value in a last column."""
+        result = np.zeros((len(features), features.shape[1] + 1), dtype=np.float32)
+        result[:, -1] = self._expected
+        if len(self._splits):
+            blocks = in_blocks(self._met(features), _ROWS_AT_ONCE)
+            result[:, :-1] = np.concatenate([self._contributions(block.T.astype(np.float32, "C")) for block in blocks])
+        return result
+
+    def _met(self, features: Floats) -> Mask:
+        """[row, node]"""
+        table = self._trees.table_of(features)
+        left = table.take(self._trees.line[self._splits], axis=0) < self._trees.number[self._splits, None]
+        met = np.concatenate([left, ~left]).take(self._turn, axis=0)
         for again, earlier in self._repeats:
-            is_met[again] &= is_met[earlier]
-        met = is_met.astype(np.float32)
-        by_leaf, by_node = np.zeros((self._of_leaves.shape[1], len(features)), np.float32), np.zeros_like(met)
-        for least, gain, inverse in self._points:
-            q = gain @ met
-            np.exp(q, out=q)
-            q *= least
-            by_leaf += q
-            by_node += inverse @ q
+            met[again] &= met[earlier]
+        return met.T
+
+    def _contributions(self, met: Floats) -> Floats:
+        q = self._gain @ met
+        np.exp(q, out=q)
+        by_node = self._inverse @ q
         by_node *= met
+        by_leaf = np.einsum("pl,plr->lr", self._least, q.reshape(*self._least.shape, -1))
         return np.transpose(self._of_nodes @ by_node - self._of_leaves @ by_leaf)
 
 
-def _gathering(feature: Ints, starts: Ints, features: int) -> csc_array:
+def _gathering(feature: Ints, starts: Ints, features: int) -> "scipy.sparse.csc_array":
     """[feature, item]: one where the item has the feature. Each item's features begin at its start."""
-    return csc_array((np.ones(len(feature), np.float32), feature, starts), (features, len(starts) - 1))
+    return scipy.sparse.csc_array((np.ones(len(feature), np.float32), feature, starts), (features, len(starts) - 1))

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from app.weather.arrays import Floats, Ints, Mask, filled
+from app.weather.arrays import Floats, Ints, filled
 
 _ROWS_AT_ONCE = 256  # this bounds memory
+_SIDES = np.array([[np.inf], [-np.inf]], dtype=np.float32)
 _UBJSON_TYPES = {
     ord(marker): np.dtype(f">{code}")
     for marker, code in zip("iUIlLdD", ("i1", "u1", "i2", "i4", "i8", "f4", "f8"), strict=True)
@@ -26,8 +27,7 @@ class Trees:
     roots: Ints  # [tree]
     left: Ints
     right: Ints
-    feature: Ints
-    missing_goes_left: Mask
+    line: Ints  # of `table_of`, that a split reads
     number: Floats  # a split's threshold, or a leaf's value
     cover: Floats  # the weight of the training rows that came here
 
@@ -38,7 +38,7 @@ class Trees:
         def column(name: str, kind: type) -> NDArray[Any]:
             return np.concatenate([each for data in boosters for each in _arrays(data, name)], dtype=kind)
 
-        sizes = [len(each) for data in boosters for each in _arrays(data, "parents")]
+        sizes = [len(each) for data in boosters for each in _arrays(data, "left_children")]
         roots = np.cumsum([0, *sizes[:-1]])
         left, right, root = column("left_children", np.intp), column("right_children", np.intp), np.repeat(roots, sizes)
         is_leaf, itself, number = left < 0, np.arange(len(left)), column("split_conditions", np.float32)
@@ -47,24 +47,27 @@ class Trees:
             roots=roots,
             left=np.where(is_leaf, itself, left + root),
             right=np.where(is_leaf, itself, right + root),
-            feature=column("split_indices", np.intp),
-            missing_goes_left=column("default_left", np.uint8) > 0,
+            line=2 * column("split_indices", np.intp) + column("default_left", np.uint8),
             number=np.where(is_leaf, number / len(boosters), number),
             cover=column("sum_hessian", np.float32),
         )
 
-    def readings(self, features: Floats) -> tuple[Floats, Ints]:
-        """A table [line, row], and the line in which each node finds its feature, with missing values on their side."""
-        table = np.concatenate([filled(features.T, np.inf), filled(features.T, -np.inf)])
-        return np.ascontiguousarray(table), self.feature + features.shape[1] * self.missing_goes_left
+    @property
+    def feature(self) -> Ints:
+        return self.line // 2
+
+    @staticmethod
+    def table_of(features: Floats) -> Floats:
+        """[line, row]: each feature twice, its missing values first sent to the right and then to the left."""
+        return np.ascontiguousarray(filled(features.T[:, None], _SIDES)).reshape(2 * features.shape[1], -1)
 
     def predict(self, features: Floats) -> Floats:
         return np.concatenate([self._predict(block) for block in in_blocks(features, _ROWS_AT_ONCE)])
 
     def _predict(self, features: Floats) -> Floats:
-        table, line = self.readings(features)
+        table = self.table_of(features)
         children, row = np.column_stack([self.right, self.left]).ravel(), np.arange(len(features))
-        start, node, parent = line * len(features), self.roots[:, None], None
+        start, node, parent = self.line * len(features), self.roots[:, None], None
         while parent is None or (node != parent).any():
             goes_left = table.take(start.take(node) + row) < self.number.take(node)
             node, parent = children.take(2 * node + goes_left), node
@@ -77,8 +80,10 @@ def in_blocks(features: Floats, rows: int) -> list[Floats]:
 
 def _arrays(data: bytes, key: str) -> list[NDArray[Any]]:
     """Every array under this key. UBJSON has it as `[$`, its type, `#`, the count's type, the count, the values."""
-    result = []
-    for rest in data.split(f"{key}[$".encode())[1:]:
-        start = 3 + _UBJSON_TYPES[rest[2]].itemsize
-        result.append(np.frombuffer(rest, _UBJSON_TYPES[rest[0]], int.from_bytes(rest[3:start]), start))
+    opening, result, end = f"{key}[$".encode(), [], 0
+    while (found := data.find(opening, end)) >= 0:
+        kind = found + len(opening)
+        start = kind + 3 + _UBJSON_TYPES[data[kind + 2]].itemsize
+        result.append(np.frombuffer(data, _UBJSON_TYPES[data[kind]], int.from_bytes(data[kind + 3 : start]), start))
+        end = start + result[-1].nbytes
     return result

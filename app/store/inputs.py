@@ -1,9 +1,8 @@
 """Model runs and observations. Rows are only ever added."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import repeat
+from itertools import chain, repeat
 from operator import attrgetter
 
 import numpy as np
@@ -19,6 +18,10 @@ from app.weather.times import HOUR
 
 _RUN_FIELDS = ("source", "init_time", "available_time", "reconstructed")
 _NEVER = 2**62
+_READING = np.dtype(
+    [("variable", object), ("valid_time", np.int64), ("available_time", np.int64), ("value", np.float32)]
+)
+_ROWS_AT_ONCE = 200
 
 
 @dataclass(frozen=True)
@@ -123,25 +126,23 @@ def readings_of(connection: Connection, site_id: str, *conditions: ColumnElement
     column = observations.c
     query = select(column.variable, column.valid_time, column.available_time, column.value)
     query = query.where(column.site == site_id, *conditions)
-    by_variable = defaultdict(list)
-    for name, *numbers in connection.execute(query.order_by(*observations.primary_key)).all():
-        by_variable[name].append(numbers)
-    tables = {name: np.array(rows).T for name, rows in by_variable.items()}
-    return {
-        name: Readings(valid.astype(np.int64), available.astype(np.int64), value.astype(np.float32))
-        for name, (valid, available, value) in tables.items()
-    }
+    # In parts, since a long list of rows would keep the garbage collector busy.
+    parts = connection.execute(query.order_by(*observations.primary_key)).partitions(_ROWS_AT_ONCE)
+    rows = np.fromiter(map(tuple, chain.from_iterable(parts)), _READING)
+    everything = Readings(rows["valid_time"], rows["available_time"], rows["value"])
+    return {name: everything[rows["variable"] == name] for name in dict.fromkeys(rows["variable"])}
 
 
 def _runs_of(connection: Connection, site_id: str, *conditions: ColumnElement[bool]) -> list[Run]:
-    query = select(runs.c.id, runs.c.packed, *runs.c[_RUN_FIELDS]).where(runs.c.site == site_id, *conditions)
+    columns = runs.c["available_time", "id", "source", "init_time", "reconstructed", "packed"]
+    query = select(*columns).where(runs.c.site == site_id, *conditions)
     result = []
-    for row in sorted(connection.execute(query).all(), key=attrgetter("available_time", "id")):
-        body = packing.unpack(row.packed, _PackedRun)
-        valid_time = body.seconds_after_init.astype(np.int64) + row.init_time
-        result.append(
-            Run(row.source, row.init_time, row.available_time, valid_time, body.columns, body.values, row.reconstructed)
-        )
+    for available_time, _, source, init_time, reconstructed, packed in sorted(
+        map(tuple, connection.execute(query).all())
+    ):
+        body = packing.unpack(packed, _PackedRun)
+        valid_time = body.seconds_after_init + np.int64(init_time)
+        result.append(Run(source, init_time, available_time, valid_time, body.columns, body.values, reconstructed))
     return result
 
 

@@ -24,12 +24,16 @@ class Rows:
         self.lead = lead
         self.valid_time = outlook.valid_time[wanted]
         self.steps_per_day = 1 if outlook.variable.daily else 24
+        self._cells: dict[tuple[int, int, int], Ints] = {}
         self.raw = self.at(outlook.blend)
         self.errors = RecentErrors(outlook.observed - outlook.blend.past, self.steps_per_day)
         self.usual_error = self.at_time_of_day(self.errors.usual)
 
     def at(self, series: Series, shift: int = 0) -> Floats:
-        return series.at(self.issue, self.step + shift)
+        layout = series.now, series.values.shape[1], shift
+        if layout not in self._cells:
+            self._cells[layout] = series.cells(self.issue, self.step + shift)
+        return series.values.take(self._cells[layout])
 
     def at_time_of_day(self, cycle: Floats) -> Floats:
         return cycle[self.issue, self.step % self.steps_per_day]

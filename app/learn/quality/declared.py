@@ -28,10 +28,11 @@ def within(declarations: Sequence[Declaration], moments: Ints) -> Mask:
 
 def predictive_runs(history: History) -> list[Run]:
     """No benchmark, and of a suspended source nothing from the start on, unless the run came after the end."""
+    runs = [run for run in history.runs if not run.is_benchmark]
+    if not history.declarations:
+        return runs
     result = []
-    for run in history.runs:
-        if run.is_benchmark:
-            continue
+    for run in runs:
         for shift in concerning(history.declarations, "shift", run.source):
             if run.init_time < shift.start:
                 run = shifted(run, shift)

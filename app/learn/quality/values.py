@@ -34,13 +34,15 @@ def bounds(column: str) -> tuple[float, float, float] | None:
 
 
 def is_sentinel(column: str, values: Floats) -> Mask:
+    suspect = np.abs(values) >= 99
+    if not suspect.any():
+        return suspect
     variable = find(column)
     sentinels = _SENTINELS
     if "pressure" in column or "radiation" in column:
         sentinels = sentinels[sentinels != 999.9]
     elif variable and variable.kind not in ("relative_humidity", "wind_direction"):
         sentinels = np.r_[sentinels, _SMALL_SENTINELS]
-    suspect = np.abs(values) >= 99
     found = values[suspect]
     suspect[suspect] = np.isin(found, sentinels.astype(values.dtype)) | (np.abs(found) >= _FILL_VALUE)
     return suspect
