@@ -32,7 +32,7 @@ _FORECAST: dict[str, Any] = _HEADING | {
 _EXPLANATION: dict[str, Any] = (_HEADING | _VALUES) | {
     "variable": "temperature",
     "contributions": {"usual_site_bias": [-1.5]},
-    "sentences": ["1.5 degC below the models: this place usually runs cooler (-1.5)."],
+    "sentences": ["1.5 degC below the models: this place usually runs cooler on the whole (-1.5)."],
     "since_last_issue": None,
 }
 

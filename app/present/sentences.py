@@ -1,7 +1,7 @@
 """An explanation in plain words: one sentence for each hour or day."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -28,21 +28,23 @@ _LESS_AND_MORE = {
     "wind_direction": ("further anticlockwise", "further clockwise"),
     "shortwave_radiation": ("duller", "sunnier"),
 }
-# A cause is a sum over several inputs, so each clause claims no more than the sign of that sum.
+# A cause is a sum over several inputs, so its words claim no more than the sign of that sum.
+_HABITS = {  # when "this place usually runs cooler"
+    "usual_site_bias": "on the whole",
+    "time_of_day": "at this time of day",
+    "season": "at this time of year",
+    "cloud": "{sky}",
+    "wind": "in such a wind",
+    "humidity": "at this humidity",
+    "precipitation": "when it is as wet or dry as this",
+    "air_mass": "in such an air mass",
+}
 _CLAUSES = {
-    "usual_site_bias": "this place usually runs {way}",
-    "time_of_day": "it runs {way} at this time of day",
-    "season": "it runs {way} at this time of year",
     "latest_observation": "the latest readings point {way}",
     "recent_errors": "the last days ran {way} than expected",
-    "timing": "the course of the forecast around this time points {way}",
+    "timing": "the forecast's course points {way}",
     "model_differences": "the differences between the models' runs point {way}",
     "unusual_weather": "such a forecast, set against the last weeks, tends to turn out {way}",
-    "cloud": "it usually runs {way} {sky}",
-    "wind": "it usually runs {way} in such a wind",
-    "humidity": "it usually runs {way} at this humidity",
-    "precipitation": "it usually runs {way} when it is as wet or dry as this",
-    "air_mass": "it usually runs {way} in such an air mass",
     "source_astray": "the models have been grossly wrong for a day, and are moved back",
     "physical_limits": "it is held within physical limits",
     NOT_KEPT: "its causes are no longer kept",
@@ -65,8 +67,8 @@ def sentences(
     def sentence(correction: float, indices: list[int], sizes: list[float], sky: str) -> str | None:
         if correction != correction:  # NaN
             return None
-        clauses = [
-            f"{_clause(variable, names[index], size > 0, sky)} ({size:+.{digits}f})"
+        named = [
+            (names[index], size)
             for index, size in zip(indices, sizes, strict=True)
             if size and abs(size) >= _WORTH_NAMING * abs(sizes[0])
         ]
@@ -75,9 +77,10 @@ def sentences(
             if correction
             else "The same as the models"
         )
-        if not clauses:
+        if not named:
             return f"{head}: several small causes add up." if correction else f"{head}."
-        return f"{head}: {_joined(clauses, sizes)}."
+        wording = _wording(variable, tuple((cause, size > 0) for cause, size in named), sky)
+        return f"{head}: {wording.format(*(f'{size:+.{digits}f}' for _, size in named))}."
 
     skies = sky or [_ANY_SKY] * len(value)
     return list(map(sentence, corrections.tolist(), order.tolist(), largest.tolist(), skies))
@@ -118,15 +121,23 @@ def _is_direction(variable: str) -> bool:
     return variable.startswith("wind_direction")
 
 
-@cache
-def _clause(variable: str, cause: str, more: bool, sky: str) -> str:
-    return _CLAUSES.get(cause, _ANY_OTHER).format(way=way(variable, more=more), sky=sky)
+@lru_cache(maxsize=4096)
+def _wording(variable: str, causes: tuple[tuple[str, bool], ...], sky: str) -> str:
+    """With a numbered field for each cause's size. Those that pull the way of the largest come first."""
+    sides = []
+    for more in dict.fromkeys(more for _, more in causes):
+        word = way(variable, more=more)
+        fields = {cause: f"({{{number}}})" for number, (cause, adds) in enumerate(causes) if adds == more}
+        habits = [f"{_HABITS[cause].format(sky=sky)} {field}" for cause, field in fields.items() if cause in _HABITS]
+        clauses = dict.fromkeys(
+            f"this place usually runs {word} {_listed(habits, ' and ')}"
+            if cause in _HABITS
+            else f"{_CLAUSES.get(cause, _ANY_OTHER).format(way=word)} {field}"
+            for cause, field in fields.items()
+        )
+        sides.append(_listed(list(clauses), ", and "))
+    return ", but ".join(sides)
 
 
-def _joined(clauses: list[str], sizes: list[float]) -> str:
-    """Those that pull the way of the largest come first."""
-    along, against = (
-        ", and ".join(clause for clause, size in zip(clauses, sizes, strict=False) if (size * sizes[0] > 0) == agrees)
-        for agrees in (True, False)
-    )
-    return f"{along}, but {against}" if against else along
+def _listed(items: list[str], before_last: str) -> str:
+    return before_last.join([", ".join(items[:-1]), items[-1]]) if len(items) > 1 else items[0]

@@ -28,7 +28,7 @@ def said(variable, unit, each, sky=()):
 def test_a_sentence_gives_the_correction_and_its_main_causes():
     hour = explained([23.9], season=[0.2], latest_observation=[-0.6], cloud=[-1.1])
     assert said("temperature", "degC", hour, ["on clear nights"]) == [
-        "1.5 degC below the models: it usually runs cooler on clear nights (-1.1), "
+        "1.5 degC below the models: this place usually runs cooler on clear nights (-1.1), "
         "and the latest readings point cooler (-0.6)."
     ]
 
@@ -36,8 +36,8 @@ def test_a_sentence_gives_the_correction_and_its_main_causes():
 def test_a_cause_that_pulls_the_other_way_comes_last():
     hour = explained([5], usual_site_bias=[1.0], wind=[-0.8], season=[0.3])
     assert said("wind_speed_100m", "mph", hour) == [
-        "0.5 mph above the models: this place usually runs windier (+1.0), and it runs windier at this time of year "
-        "(+0.3), but it usually runs calmer in such a wind (-0.8)."
+        "0.5 mph above the models: this place usually runs windier on the whole (+1.0) and at this time of year "
+        "(+0.3), but this place usually runs calmer in such a wind (-0.8)."
     ]
 
 
@@ -55,9 +55,8 @@ def test_a_direction_turns_the_short_way_across_north():
 def test_every_word_agrees_with_the_sign_beside_it(hundredths):
     hour = explained([10], **{name: [part / 100] for name, part in zip(CAUSES, hundredths, strict=True)})
     (sentence,) = said("temperature", "degC", hour)
-    named = re.findall(r"(cooler|warmer)[^(]*\(([-+][\d.]+)\)", sentence)
-    assert len(named) == sentence.count("(")
-    assert all((word == "warmer") == (float(size) > 0) for word, size in named)
+    for size in re.finditer(r"\(([-+][\d.]+)\)", sentence):
+        assert (re.findall("cooler|warmer", sentence[: size.start()])[-1] == "warmer") == (float(size[1]) > 0)
     stated = re.match(r"([\d.]+) degC (above|below)", sentence)
     correction = float(stated[1]) * (1 if stated[2] == "above" else -1) if stated else 0
     assert correction == pytest.approx(sum(hundredths) / 100, abs=0.051)
