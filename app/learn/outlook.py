@@ -107,7 +107,8 @@ class Outlooks:
     @cached_property
     def _weather(self) -> dict[str, Floats]:
         columns = [name for name in self.view.columns if name not in self.view.mast_winds]
-        return dict(zip(columns, known_mean(self._modelled(columns, _NEAR_HOURS), axis=0), strict=True))
+        by_source = self._modelled(columns, _NEAR_HOURS)
+        return {name: known_mean(by_source[:, index], axis=0) for index, name in enumerate(columns)}
 
     def _other_errors(self, name: str) -> dict[str, Floats]:
         return {

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from app.weather.arrays import Floats, Ints, Mask, filled, ratio
+from app.weather.arrays import Floats, Ints, Mask, filled, ratio, zeroed
 
 USUAL_HALF_LIFE_DAYS = 14.0
 _TRUST_AFTER_DAYS = 1.0  # an average of this many days is believed half way
@@ -39,7 +39,7 @@ class RecentErrors:
 
     @cached_property
     def _zeroed(self) -> Floats:
-        return filled(self.errors)
+        return zeroed(self.errors, ~self.known)
 
     def _by_day(self, values: Floats) -> Floats:
         return values.reshape(len(values), -1, self.steps_per_day)

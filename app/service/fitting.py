@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from functools import cache
 from importlib.metadata import version as version_of
-
-import xgboost
 
 from app.errors import ModelFileDamaged
 from app.learn.cases import Cases
@@ -111,6 +110,13 @@ def _loaded(files: ModelFiles, version: Version | None) -> Model | None:
         return None
 
 
+@cache
+def _libraries() -> dict[str, str]:
+    import xgboost  # a server imports this module only to name its tasks
+
+    return {name: version_of(name) for name in ("sitecast", "numpy", "scipy")} | {"xgboost": xgboost.__version__}
+
+
 def _saved(
     files: ModelFiles, variable: str, candidate: Candidate, shared: Version | None, *, incumbent_failed: bool = False
 ) -> Fitted:
@@ -123,8 +129,7 @@ def _saved(
         "features": list(model.correction.names),
         "settings": {"window_days": method_of(model.method).window_days, **model.correction.settings},
         "trial": candidate.trial,
-        "libraries": {name: version_of(name) for name in ("sitecast", "numpy", "scipy")}
-        | {"xgboost": xgboost.__version__},
+        "libraries": _libraries(),
     }
     file = files.save(model, shared.file if shared else None) if verdict.outcome == "promoted" else None
     return Fitted(

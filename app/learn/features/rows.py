@@ -8,7 +8,7 @@ import numpy as np
 
 from app.learn.outlook import Outlook, Series
 from app.learn.recent_errors import RecentErrors, latest
-from app.weather.arrays import Floats, Ints, Mask, filled, ratio
+from app.weather.arrays import Floats, Ints, Mask, filled, ratio, zeroed
 from app.weather.sun import clear_sky_w_m2, sun_height
 from app.weather.times import DAY, HOUR, YEAR
 
@@ -42,10 +42,9 @@ class Rows:
         """A function that gives the mean from `first` to `last` steps after each case's own."""
         start = max(series.now - _LONGEST_REACH, 0)
         values = series.values[:, start:]
-        sums = [
-            Series(np.cumsum(each, axis=1, dtype=np.float64), series.now - start)
-            for each in (filled(values), ~np.isnan(values))
-        ]
+        unknown = np.isnan(values)
+        total, count = zeroed(values, unknown).astype(np.float64), (~unknown).astype(np.int32)
+        sums = [Series(each.cumsum(axis=1, out=each), series.now - start) for each in (total, count)]
         return lambda first, last: ratio(*(self.at(each, last) - self.at(each, first - 1) for each in sums))
 
     def sun_at(self, moments: Ints) -> Floats:

@@ -44,7 +44,8 @@ def marks(
         values = values.copy()
         for kind in list(Mark)[1:]:
             wrong = _fails(kind, name, values, modelled[name], excluded[name], fog) & ~np.isnan(values)
-            mark[wrong], values[wrong] = kind, np.nan
+            if wrong.any():
+                mark[wrong], values[wrong] = kind, np.nan
         result[name] = mark
     return result
 
@@ -113,9 +114,10 @@ def _spell_lengths(holds: Mask) -> Ints:
 def _readings(values: Floats) -> tuple[Ints, Floats, Floats]:
     """The known cells in order: their flat positions, values, and the hours since the one before in the same window."""
     cells = np.flatnonzero(~np.isnan(values))
-    window = cells // values.shape[1]
-    gap = np.where(np.diff(window, prepend=-1) == 0, np.diff(cells, prepend=0), np.inf)
-    return cells, values.take(cells), gap
+    gap = np.empty(len(cells) + 1, dtype=np.float32)
+    gap[1:-1] = cells[1:] - cells[:-1]
+    gap[np.searchsorted(cells, np.arange(len(values)) * values.shape[1])] = np.inf
+    return cells, values.take(cells), gap[:-1]
 
 
 def _spikes(name: str, values: Floats, modelled: Floats) -> Mask:
