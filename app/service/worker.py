@@ -23,7 +23,7 @@ _LOOK_EVERY_SECONDS = 0.2
 _REPORT_EVERY_SECONDS = 30
 _POOL_IDLE_SECONDS = 30
 _STOP_SECONDS = 2  # a call to a feed cannot be cut short, and need not be waited for
-_ISSUING_NICENESS, _TRAINING_NICENESS = 5, 10  # readers come first, then forecasts
+_TRAINING_NICENESS = 5  # readers and forecasts come first; with more, a busy host would never train
 _ISSUING_PATIENCE_SECONDS = 30  # with a cluster that is busy or stuck
 _MOST_THREADS = 64  # of a lane; they share the process's connections
 
@@ -36,9 +36,9 @@ class Worker:
         # Two, so that no forecast waits for training.
         if cluster := service.cluster:
             self._training: Pool = ClusterPool(cluster, _TRAINING_NICENESS)
-            self._issuing: Pool = ClusterPool(cluster, _ISSUING_NICENESS, _ISSUING_PATIENCE_SECONDS)
+            self._issuing: Pool = ClusterPool(cluster, patience=_ISSUING_PATIENCE_SECONDS)
         else:
-            self._training, self._issuing = Pool(_TRAINING_NICENESS), Pool(_ISSUING_NICENESS)
+            self._training, self._issuing = Pool(_TRAINING_NICENESS), Pool()
         self._issuer = Issuer(self._issuing)
         self._lanes: dict[str, list[Kind]] = defaultdict(list)
         for kind, handler in HANDLERS.items():
