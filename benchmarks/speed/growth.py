@@ -1,6 +1,7 @@
 """Whether a site costs more in a larger fleet, or with a longer history, on SQLite and on PostgreSQL.
 
 The stores take turns, site by site. Each issue is the first of its site in that service, so its models must be read.
+A history is of runs, observations and weekly versions of each model.
 """
 
 from collections.abc import Iterator
@@ -13,8 +14,9 @@ import numpy as np
 from app.ingest import simulated
 from app.ingest.batch import Batch
 from app.service import importing
-from app.service.context import open_service
+from app.service.context import Service, open_service
 from app.service.settings import Settings
+from app.store import registry
 from app.store.database import insert_many
 from app.store.tables import metadata
 from app.weather.times import DAY
@@ -40,6 +42,7 @@ def figures(bench: Bench) -> list[Figure]:
     with open_service(histories.settings) as service:
         for site_id, days in ((short, _SHORT_DAYS), (long, _LONG_DAYS)):
             importing.store(replace(service, clock=Stopped(NOW)), _earlier_history(site_id, days))
+            _add_weekly_versions(service, site_id, days)
 
     def on(database: str, small: Settings, large: Settings, histories: Settings) -> Iterator[Figure]:
         of_many, of_few = _milliseconds((large, many), (small, few))
@@ -78,6 +81,13 @@ def _earlier_history(site_id: str, days: int) -> Batch:
         name: readings[readings.valid_time < end] for name, readings in batch.observations[site_id].items()
     }
     return batch
+
+
+def _add_weekly_versions(service: Service, site_id: str, days: int) -> None:
+    with service.database.writing() as connection:
+        for version in registry.active(connection, site_id).values():
+            for week in range(days // 7):
+                registry.add(connection, replace(version, id=f"{version.id}-{week}", status="superseded"))
 
 
 def _copied_into(cluster: Cluster, fleet: Fleet) -> Settings:
