@@ -1,10 +1,13 @@
 import gzip
 import shutil
 
+import pandas as pd
 import pytest
 
+from app.ingest.files import sizes
 from app.service import managing
-from app.service.feeds.folder import refused_files, take_in
+from app.service.feeds.folder import take_in
+from app.service.feeds.overview import refused_files
 from app.weather.times import HOUR, MINUTE
 from tests.feeds.steps import NOW, column, held, on_both_databases, pause, with_settings
 from tests.support.clock import at
@@ -193,3 +196,20 @@ def test_an_hour_of_radiation_that_is_not_over_does_not_keep_the_file_out(servic
 
     assert refused_files(service) == {}
     assert temperatures(service) == [15, 30, 45]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.csv.gz", "a.csv.bz2", "a.xlsx", "a.parquet", "a.parquet.gz"])
+def test_a_file_that_unpacks_past_the_limit_is_refused_and_holds_up_no_other(service, folder, look, monkeypatch, name):
+    monkeypatch.setattr(sizes, "MOST_BYTES", 40_000)
+    for stem, count, value in (("large", 2000, 11), ("small", 1, 12)):
+        path, rows = folder / f"{stem}-{name}", [["mast", "2026-11-14T08:00Z", value]] * count
+        table = pd.DataFrame(rows, columns=HEADER.strip().split(","))
+        if "parquet" in name:
+            path.write_bytes((gzip.compress if name.endswith(".gz") else bytes)(table.to_parquet()))
+        else:
+            (table.to_excel if "xlsx" in name else table.to_csv)(path, index=False)
+        assert name == "a.csv" or path.stat().st_size < sizes.MOST_BYTES
+    look()
+    look(MINUTE)
+    ((refused, error),) = refused_files(service).items()
+    assert (refused, "sitecast import" in error, temperatures(service)) == (f"large-{name}", True, [12])

@@ -58,10 +58,14 @@ def pieces_of(path: Path, options: ImportOptions) -> Iterator[Table]:
     if name.endswith(".zip"):
         raise InvalidInput(f"{path} is a zip archive. Unzip it, and give the files in it.")
     try:
-        with pa.input_stream(path, "gzip" if name.endswith(".gz") else "detect") as stream:
+        with unpacked(path) as stream:
             yield from _READERS.get(Path(name.removesuffix(".gz")).suffix, csv_pieces)(str(path), stream, options)
     except OSError as error:
         raise _unreadable(path, error) from error
+
+
+def unpacked(path: Path) -> pa.NativeFile:
+    return pa.input_stream(path, "gzip" if path.name.lower().endswith(".gz") else "detect")
 
 
 def _unreadable(path: Path, error: OSError) -> InvalidInput:

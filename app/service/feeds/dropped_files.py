@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from app.errors import InvalidInput
 from app.ingest.batch import UNSTATED, Batch
 from app.ingest.files.options import ImportOptions
+from app.ingest.files.sizes import require_modest
 from app.ingest.gridded.reading import is_gridded
 from app.service.context import Service, unobserved
 from app.service.files import read_files, stored_sites
@@ -84,11 +85,15 @@ def files_in(folder: Path) -> Iterator[Dropped]:
 
 def read_whole(service: Service, files: Sequence[Dropped]) -> Batch:
     """`files` lie side by side."""
+    for file in files:
+        if not file.is_grid:  # those are read a field at a time
+            require_modest(file.path)
     return _read(service, [file.path for file in files], files[0].options())
 
 
 def read_finished_lines(service: Service, file: Dropped) -> Batch:
     """From a copy, since the last line may so far be "12" of "12.5"."""
+    require_modest(file.path)
     data = file.path.read_bytes()
     with tempfile.TemporaryDirectory(prefix="sitecast-") as scratch:
         copy = Path(scratch, file.path.name)
