@@ -106,9 +106,12 @@ def _write(
     progress: Progress,
 ) -> Stored:
     changed, histories = _placed(connection, batch, received_at)
+    before = sites.some(connection, [site.id for site in changed]) if changed else {}
     for site in changed:
         sites.put(connection, site)
-        sites.note_change(connection, site.id, now)
+        # Its models have learned the sun and the days of the former place and time zone.
+        has_moved = replace(before.get(site.id, site), name=site.name) != site
+        (sites.call_for_new_work if has_moved else sites.note_change)(connection, site.id, now)
     stored, done, changed_ids = Stored(sites=len(changed)), 0, {site.id for site in changed}
     for draft in drafts:
         revisions = intake.revisions(connection, draft.revisions, for_update=True)
@@ -135,5 +138,4 @@ def _schedule(connection: Connection, additions: Sequence[Addition], now: int) -
         if each.site_id in unscheduled or (is_history and not registry.active(connection, each.site_id)):
             sites.retrain_at(connection, each.site_id, now)
     for moment, site_ids in due.items():
-        for site_id in site_ids:
-            sites.note_change(connection, site_id, moment)
+        sites.note_changes(connection, site_ids, moment)
