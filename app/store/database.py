@@ -39,6 +39,8 @@ class Database:
                 "Write it like sqlite:///sitecast.db or postgresql://user:password@host/sitecast."
             ) from error
         self._is_sqlite = address.drivername == "sqlite"
+        if not self._is_sqlite and "@" in f"{address.host}{address.database}":  # errors would show the password's rest
+            raise InvalidSetting("SITECAST_DATABASE_URL has a second @. Write one that is in the password as %40.")
         if self._is_sqlite and address.database in (None, "", ":memory:"):
             raise InvalidSetting("SITECAST_DATABASE_URL names no file, and processes must share the store. Name one.")
         self.name = address.set(query={}).render_as_string(hide_password=True)

@@ -63,6 +63,13 @@ def test_an_absent_server_is_reported_without_the_password(tmp_path):
     assert "hunter2" not in str(raised.value)
 
 
+@pytest.mark.parametrize("password", ["p@hunter2", "p@ss/hunter2", "p@ss:hunter2"])
+def test_no_part_of_a_password_with_a_bare_at_sign_is_taken_for_the_host_and_shown(password):
+    with pytest.raises(InvalidSetting, match="SITECAST_DATABASE_URL") as raised:
+        Database(f"postgresql://sitecast:{password}@127.0.0.1/sitecast")
+    assert "hunter2" not in str(raised.value)
+
+
 @pytest.mark.parametrize("name", ["notes.txt", "absent/sitecast.db"])
 def test_a_path_that_is_no_database_is_reported(tmp_path, name):
     (tmp_path / "notes.txt").write_text("These are not tables.\n" * 50)
