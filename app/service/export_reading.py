@@ -46,6 +46,7 @@ def restore(
         lock(connection, "exports")
         offered, held = _sites_in(export, tables), export_loading.origins(connection)
         new = _new_sites(export, offered, site_ids, held)
+        new |= export_loading.members_of(tables, new).intersection(offered).difference(held)
         if dry_run:
             for name in export_loading.files_in(tables).difference(export.manifest.missing_models):
                 export.model_file(name)
@@ -53,7 +54,8 @@ def restore(
         if held and not new:
             return Restored()
         restored = _load(connection, tables, new, whole=not site_ids, is_empty=not held, progress=progress)
-        restored.warnings += _copy_models(service, export, export_loading.files_of(connection, tables, new), progress)
+        names = export_loading.files_of(connection, tables, new)
+        restored.warnings += _copy_models(service, connection, export, names, progress)
         export_loading.note_origin(connection, new, export.id)
         if restored.rows.total():
             auditing.record(connection, service.clock.now(), "import", None, export=export.id, rows=+restored.rows)
@@ -97,6 +99,10 @@ def _load(
         elif whole and is_empty:  # a store moves, keys and all; but sites that join another bring no way into it
             restored.rows[table.name] = export_loading.load_state(connection, tables, table)
         progress("Importing tables", done, len(order))
+    if restored.rows[api_keys.name]:
+        restored.warnings.append(
+            "The export's API keys now open this store too. See `sitecast key list`, and revoke any that should not."
+        )
     if whole and (left := len(list(export_loading.rows_in(tables, api_keys))) - restored.rows[api_keys.name]):
         restored.warnings.append(
             f"{left} of its API keys were left out, since this store has sites, or keys of the same name. "
@@ -105,11 +111,14 @@ def _load(
     return restored
 
 
-def _copy_models(service: Service, export: Export, names: set[str], progress: Progress) -> list[str]:
+def _copy_models(
+    service: Service, connection: Connection, export: Export, names: set[str], progress: Progress
+) -> list[str]:
     """They are in place before the rows that cite them are committed."""
     lost = names.intersection(export.manifest.missing_models)
     wanted = sorted(names - lost)
     for done, name in enumerate(wanted, start=1):
         service.files.write(export.model_file(name))
+        export_loading.keep_alive(connection)
         progress("Importing models", done, len(wanted))
     return [f"{len(lost)} model files were already lost when it was exported. Run `sitecast train`."] if lost else []

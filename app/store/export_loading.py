@@ -20,7 +20,7 @@ from app.store.export_tables import owner_of
 from app.store.tables.access import audit
 from app.store.tables.jobs import replay_clock
 from app.store.tables.models import models
-from app.store.tables.sites import sites
+from app.store.tables.sites import sites, zone_weights
 from app.store.tables.storage import restored
 
 
@@ -48,6 +48,10 @@ def note_origin(connection: Connection, site_ids: Collection[str], export_id: st
 def rows_in(folder: Path, table: Table = sites) -> Iterator[dict[str, Any]]:
     for part in written_rows(folder, table):
         yield from part.to_pylist()
+
+
+def members_of(folder: Path, zone_ids: Collection[str]) -> set[str]:
+    return {row["member"] for row in rows_in(folder, zone_weights) if row["site"] in zone_ids}
 
 
 def load_table(connection: Connection, folder: Path, table: Table, site_ids: set[str], *, whole: bool) -> int:
@@ -102,6 +106,11 @@ def load_state(connection: Connection, folder: Path, table: Table) -> int:
         statement = upsert(connection, table).values(row).on_conflict_do_nothing()
         count += len(connection.execute(statement.returning(*table.primary_key)).all())
     return count
+
+
+def keep_alive(connection: Connection) -> None:
+    """PostgreSQL ends a write that is silent for minutes, as that of a frozen process."""
+    connection.execute(select(1))
 
 
 def files_in(folder: Path) -> set[str]:

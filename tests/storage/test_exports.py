@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from sqlalchemy import event
 
 from app.errors import Conflict, InvalidInput, NotFound
 from app.service import keys, managing
@@ -143,3 +144,24 @@ def test_a_lost_model_file_is_told_and_does_not_stop_the_rest(tmp_path):
         assert lost in warning
         assert "already lost" in restore(copy, tmp_path / "export").warnings[0]
         assert (rows(copy), copy.files.sizes()) == (rows(service), service.files.sizes())
+
+
+def test_an_import_is_never_silent_for_longer_than_one_model_file_takes(whole_export, tmp_path):
+    """PostgreSQL would end its transaction, and a year's files take far longer than it waits."""
+    with opened(in_folder(tmp_path)) as service:
+        files_at_statements = set()
+        event.listen(
+            service.database.engine,
+            "before_cursor_execute",
+            lambda *_: files_at_statements.add(len(service.files.sizes())),
+        )
+        (warning,) = restore(service, whole_export).warnings
+        assert files_at_statements == set(range(len(service.files.sizes()) + 1)) > {0, 1, 2}
+    assert "API keys now open this store" in warning
+
+
+def test_a_zone_that_is_named_for_an_import_brings_the_members_that_the_store_lacks(original, whole_export, tmp_path):
+    with opened(in_folder(tmp_path)) as service:
+        restore(service, whole_export, [COAST])
+        assert restore(service, whole_export, ["both"]).rows["sites"] == 2
+        assert sorted(row.id for row in rows_of(service, "sites")) == ["both", COAST, VALLEY]
