@@ -1,10 +1,9 @@
 """Making a zone's next forecast from the stored ones of its members."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 
-from app.errors import ModelFileDamaged
+from app.errors import ModelFileDamaged, StoreUnavailable
 from app.learn.issued import Forecast
 from app.learn.past_errors import PastErrors
 from app.learn.zones import ALWAYS, Member, Weights, Zone, combined, in_reach
@@ -34,12 +33,14 @@ def issue(service: Service, state: SiteState, now: int) -> bool:
         live = sites.some(connection, zone.members)
 
         def members() -> Iterator[Member]:
+            is_store_away = False  # then distance stands in, and no further file waits for it
             for site_id in zone.members:
                 if site_id in live and (latest := forecasts.latest(connection, site_id, now)):
                     feeds = [*latest.inputs.sources.values(), *latest.inputs.sensors.values()]
                     overdue_from.extend(feed.overdue_from for feed in feeds if feed.overdue_from > now)
-                    aged = replace(latest, warnings=warnings_at(latest, now))
-                    yield Member(aged, _past_errors(service, connection, latest))
+                    errors = None if is_store_away else _past_errors(service, connection, latest)
+                    is_store_away = errors is None
+                    yield Member(replace(latest, warnings=warnings_at(latest, now)), errors or {})
 
         deleted = set(zone.members) - set(live)
         forecast = combined(zone, members(), now, deleted=deleted, revision=state.revision)
@@ -62,13 +63,17 @@ def issue(service: Service, state: SiteState, now: int) -> bool:
     return True
 
 
-def _past_errors(service: Service, connection: Connection, forecast: Forecast) -> dict[str, PastErrors]:
-    """Of the models in service: the member issues anew whenever one changes."""
+def _past_errors(service: Service, connection: Connection, forecast: Forecast) -> dict[str, PastErrors] | None:
+    """Of the models in service: the member issues anew whenever one changes. None if the model store is away."""
     found = {}
     for name, version in registry.active(connection, forecast.site.id).items() if forecast.models else ():
-        with suppress(ModelFileDamaged):  # the member warns of it, and distance stands in
+        try:
             if name in forecast.models and (errors := service.files.load_errors(version.file)):
                 found[name] = errors
+        except ModelFileDamaged:
+            continue  # the member warns of it, and distance stands in
+        except StoreUnavailable:
+            return None
     return found
 
 
