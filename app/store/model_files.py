@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -81,6 +82,9 @@ class ModelFiles:
 
     def remove_drafts(self) -> None:
         self._objects.remove_drafts()
+
+    def missing(self, names: Collection[str]) -> set[str]:
+        return self._objects.missing(names)
 
     def sizes(self) -> dict[str, int]:
         """The bytes of each file that is there, by name."""

@@ -3,10 +3,11 @@
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 
 from obstore.exceptions import BaseError
@@ -16,6 +17,7 @@ from app.errors import StoreUnavailable
 
 _CONNECT_WITHIN, _ANSWER_WITHIN = timedelta(seconds=3), timedelta(seconds=10)
 _RETRIES = 2
+_MOST_LISTED = 5000
 _ABANDONED_AFTER_SECONDS = 3600
 # Only this much of an error is shown, since the rest quotes the request, which may be signed.
 _CAUSES = (r"<Code>(\w+)</Code>", r"([A-Z][a-z ]+) \(os error \d+\)", r'message: "([A-Z][a-z ]+)"', r"\b(Timed?Out)\b")
@@ -60,6 +62,17 @@ class Objects:
     def sizes(self) -> dict[str, int]:
         with self._explained("listed"):
             return {each["path"]: each["size"] for chunk in self._store.list(chunk_size=1000) for each in chunk}
+
+    def missing(self, names: Collection[str]) -> set[str]:
+        """Its cost does not grow with the store. So of a large bucket only the start is seen, which lists by name."""
+        with self._explained("listed"):
+            listed = chain.from_iterable(self._store.list(chunk_size=1000))
+            if isinstance(self.location, Path):
+                next(listed, None)  # it must be there to be read
+                return {name for name in names if not (self.location / name).exists()}
+            seen = {each["path"] for each in islice(listed, _MOST_LISTED)}
+        last = max(seen) if len(seen) == _MOST_LISTED else None
+        return {name for name in names if name not in seen and (last is None or name < last)}
 
     def older_than(self, seconds: float) -> list[str]:
         with self._explained("listed"):

@@ -61,6 +61,16 @@ def test_files_are_written_listed_mended_and_removed(location):
         files.read(name)
 
 
+def test_missing_files_are_found_without_listing_a_whole_bucket(location, monkeypatch):
+    files = ModelFiles(location)
+    names = sorted(files.write(bytes([number])) for number in range(6))
+    for name in (names[1], names[5]):
+        files.remove(name)
+    assert files.missing(names) == {names[1], names[5]}
+    monkeypatch.setattr(objects, "_MOST_LISTED", 2)
+    assert files.missing(names) == ({names[1]} if isinstance(location, str) else {names[1], names[5]})
+
+
 def test_commands_import_train_and_export_with_the_models_in_a_bucket(bucket, whole_export, tmp_path):
     settings = Settings(database_url=f"sqlite:///{tmp_path}/sitecast.db", models_store=bucket)
     with opened(settings) as service:
@@ -77,9 +87,9 @@ def test_commands_import_train_and_export_with_the_models_in_a_bucket(bucket, wh
 
 
 def assert_outage(location, cause):
-    for attempt in (lambda files: files.load(name_of(b"")), lambda files: files.write(b""), ModelFiles.sizes):
+    for attempt, given in ((ModelFiles.read, name_of(b"")), (ModelFiles.write, b""), (ModelFiles.missing, [])):
         with pytest.raises(StoreUnavailable, match=f"{cause}.*SITECAST_MODELS_STORE") as raised:
-            attempt(ModelFiles(location))
+            attempt(ModelFiles(location), given)
         assert not any(secret in str(raised.value) for secret in (KEY_ID, SECRET))
 
 
