@@ -22,6 +22,7 @@ services:
     stop_grace_period: 45s # requests finish, and jobs are handed back
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
+    logging: {driver: local} # it rotates, which the default does not
 
   database:
     image: postgres:17
@@ -38,6 +39,7 @@ services:
     restart: unless-stopped
     stop_grace_period: 60s
     shm_size: 256m
+    logging: {driver: local}
 
 volumes:
   data:
