@@ -14,8 +14,12 @@ from app.api.history_replies import History, Issues, Vintages
 from app.api.problems import documented
 from app.api.training import Job
 from app.learn.outlook import HORIZON_DAYS
+from app.present.options import Options
 from app.service import hindcasting, history, vintages
+from app.service.aside import aside
+from app.service.context import Service
 from app.service.hindcast_plan import LONGEST_RETRAIN_DAYS, MOST_TIMES_OF_DAY, USUAL_RETRAIN_DAYS, HindcastPlan
+from app.service.reply_cache import Reply
 from app.verify.verifier import USUAL_CUTOFF
 
 router = APIRouter(tags=["history"], responses=documented(404))
@@ -64,8 +68,13 @@ class HindcastRequest(BaseModel):
 def read_history(site: str, query: Annotated[HistoryQuery, Query()], request: Request, service: Opened) -> Response:
     """The forecast as it stood at one time of each day. Each row says whether it was issued or is a hindcast."""
     asked = history.HistoryRequest(time.fromisoformat(query.at), tuple(query.day), query.start, query.end)
-    with history.read_history(service, site, asked, query.options_with()) as found:
-        return respond(request, found.reply())
+    return respond(request, _history(service, site, asked, query.options_with()))
+
+
+@aside
+def _history(service: Service, site: str, asked: history.HistoryRequest, options: Options) -> Reply:
+    with history.read_history(service, site, asked, options) as found:
+        return found.reply()
 
 
 @router.get("/forecast/{site}/vintages", response_model=Vintages, responses=OR_CSV | {304: UNCHANGED})

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from app.api.common import Opened
 from app.api.problems import documented
+from app.service.aside import aside
 from app.service.explaining import InService, in_service
 from app.verify import attribution
 from app.verify.cohorts import cohorts
@@ -36,6 +37,7 @@ class DependenceQuery(ModelQuery):
 
 
 @router.get("/importance")
+@aside
 def read_importance(site: str, query: Annotated[ModelQuery, Query()], service: Opened) -> Response:
     """The mean size of each feature's and each cause's SHAP value."""
     found = in_service(service, site, query.variable, query.days)
@@ -44,6 +46,7 @@ def read_importance(site: str, query: Annotated[ModelQuery, Query()], service: O
 
 
 @router.get("/summary")
+@aside
 def read_summary(site: str, query: Annotated[ModelQuery, Query()], service: Opened) -> Response:
     """Each feature's value and SHAP value in a sample of cases, the most important first."""
     found = in_service(service, site, query.variable, query.days)
@@ -52,6 +55,7 @@ def read_summary(site: str, query: Annotated[ModelQuery, Query()], service: Open
 
 
 @router.get("/dependence")
+@aside
 def read_dependence(site: str, query: Annotated[DependenceQuery, Query()], service: Opened) -> Response:
     """A feature's SHAP value against its own value."""
     found = in_service(service, site, query.variable, query.days)
@@ -61,6 +65,7 @@ def read_dependence(site: str, query: Annotated[DependenceQuery, Query()], servi
 
 
 @router.get("/interactions")
+@aside
 def read_interactions(site: str, query: Annotated[ModelQuery, Query()], service: Opened) -> Response:
     """The SHAP interaction matrix. For a model without trees it is empty, and `note` says so."""
     found = in_service(service, site, query.variable, query.days)
@@ -69,6 +74,7 @@ def read_interactions(site: str, query: Annotated[ModelQuery, Query()], service:
 
 
 @router.get("/cohorts")
+@aside
 def read_cohorts(site: str, query: Annotated[ModelQuery, Query()], service: Opened) -> Response:
     """A small tree that parts the cases by the size of the model's miss."""
     found = in_service(service, site, query.variable, query.days)

@@ -14,10 +14,14 @@ from app.api.problems import documented
 from app.present import csv_text
 from app.present.options import Format
 from app.service import observations
+from app.service.aside import aside
+from app.service.context import Service
 from app.service.observations import USUAL_SPAN_DAYS, ObservationRequest, Spacing
 from app.service.reply_cache import Reply
+from app.weather.times import DAY
 
 router = APIRouter(tags=["history"], responses=documented(404))
+_LONG_SPAN = 62 * DAY
 
 
 class ObservationQuery(StyleQuery):
@@ -55,6 +59,15 @@ def read_observations(
         units=query.units,
         timezone=query.timezone,
     )
+    is_long = asked.start is not None and (asked.end or service.clock.now()) - asked.start > _LONG_SPAN
+    return respond(request, (_long_reply if is_long else _reply)(service, site, asked, query.format))
+
+
+def _reply(service: Service, site: str, asked: ObservationRequest, form: Format) -> Reply:
     found = observations.read_observations(service, site, asked)
-    reply = Reply.of(found.as_csv(), csv_text.MEDIA_TYPE) if query.format == "csv" else Reply.of(found.as_json())
-    return respond(request, reply)
+    return Reply.of(found.as_csv(), csv_text.MEDIA_TYPE) if form == "csv" else Reply.of(found.as_json())
+
+
+@aside
+def _long_reply(service: Service, site: str, asked: ObservationRequest, form: Format) -> Reply:
+    return _reply(service, site, asked, form)

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from app.api.common import Moment, Opened, seconds
 from app.api.problems import documented
 from app.service import verification
+from app.service.aside import aside
 from app.service.verification import USUAL_SPAN_DAYS, Verified
 from app.verify.verifier import USUAL_CUTOFF
 
@@ -29,6 +30,7 @@ class VerificationQuery(BaseModel):
 
 
 @router.get("/verification/{site}")
+@aside
 def read_verification(site: str, query: Annotated[VerificationQuery, Query()], service: Opened) -> Verified:
     """The forecasts that were issued, scored beside the raw blend, each source and any vendor on identical cases."""
     return verification.verify(

@@ -71,7 +71,7 @@ def read_zone(zone: str, service: Opened) -> Zone:
 
 @router.put("/zones/{zone}", responses={201: {"model": Zone, "description": "The zone is new"}, **documented(409)})
 def put_zone(zone: str, body: ZoneBody, service: Opened, response: Response) -> Zone:
-    """Add a zone or replace it. Its forecast is issued at once, and served at `/forecast/{zone}`."""
+    """Add a zone or replace it. It is served at `/forecast/{zone}`: at once, or with over 100 sites shortly."""
     if body.zone not in (None, zone):
         raise InvalidInput("The zone in the body is not the one in the path. Leave it out of the body.")
     weights = [learned.Weights(seconds(each.valid_from) or learned.ALWAYS, each.sites) for each in body.weights]

@@ -15,6 +15,7 @@ from app.learn.heat.situations import LOOKBACK, MOST_DAYS_LATE, situations
 from app.learn.issued import Forecast
 from app.learn.tier import Tier
 from app.service import models_in_service
+from app.service.aside import aside
 from app.service.context import Service
 from app.service.staleness import warnings_at
 from app.store import forecasts, heat_inputs, registry, sites
@@ -48,16 +49,26 @@ def read_heat(
         version = registry.active(connection, site_id).get(HEAT)
     if forecast and _has_days_left(forecast, now):
         threshold, warnings = threshold_of(service, state, now, threshold)
-        answer = _from_forecast(forecast, now, threshold)
-    elif version:
-        threshold, warnings = threshold_of(service, state, now, threshold)
-        answer = from_observations(service, state, version, now, threshold)
-    else:
-        raise NoCurrentForecast(
-            f"Site {site_id!r} has neither a forecast of {MAXIMUM} after {iso(now)} nor a heat model. Send a model run "
-            "to POST /nwp, or, for a site without model input, import its observations and POST /retrain."
-        )
-    warnings |= answer.warnings
+        return _document(site_id, _from_forecast(forecast, now, threshold), threshold, warnings, explain)
+    if version:
+        return _read_from_observations(service, state, version, now, threshold, explain)
+    raise NoCurrentForecast(
+        f"Site {site_id!r} has neither a forecast of {MAXIMUM} after {iso(now)} nor a heat model. Send a model run "
+        "to POST /nwp, or, for a site without model input, import its observations and POST /retrain."
+    )
+
+
+@aside  # its network loads JAX
+def _read_from_observations(
+    service: Service, state: SiteState, version: Version, now: int, given: float | None, explain: bool
+) -> dict[str, Any]:
+    threshold, warnings = threshold_of(service, state, now, given)
+    answer = from_observations(service, state, version, now, threshold)
+    return _document(state.site.id, answer, threshold, warnings, explain)
+
+
+def _document(site_id: str, answer: _Answer, threshold: float, own: dict[str, str], explain: bool) -> dict[str, Any]:
+    warnings = own | answer.warnings
     return {
         "site": site_id,
         "issue_time": iso(answer.issue_time),

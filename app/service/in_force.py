@@ -72,7 +72,8 @@ class Found:
             return NotFound(f"No forecast for site {site_id!r} had been issued by {moment}. Choose a later as_of.")
         if is_zone:
             return NoCurrentForecast(
-                f"Zone {site_id!r} has no forecast, since none of its sites has one. GET /zones/{site_id} lists them."
+                f"Zone {site_id!r} has no forecast, since none of its sites has one, or it is large and has just been "
+                f"made. GET /zones/{site_id} lists them."
             )
         return NoCurrentForecast(
             f"Site {site_id!r} has no forecast, since no model run covers the hours after {moment}. Send one to "

@@ -1,13 +1,16 @@
 """The life of a server process: waiting for the database, catching up, and running the scheduler."""
 
+import gc
 import logging
 import os
 import signal
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from app.errors import DatabaseUnavailable
+from app.service.aside import setting_aside
 from app.service.context import Service
 from app.service.issuing import issue_if_due
 from app.service.pool import end_with_parent, use_one_thread
@@ -18,6 +21,7 @@ from app.store import due
 
 log = logging.getLogger(__name__)
 _CATCH_UP_SECONDS, _CATCH_UP_SITES = 10, 1000
+_TURN_SECONDS = 0.0002
 
 
 @contextmanager
@@ -27,8 +31,18 @@ def running_service(settings: Settings) -> Iterator[Service]:
     with open_patiently(settings) as service:
         with suppress(DatabaseUnavailable):
             _catch_up(service)
-        with running_scheduler(service):
+        _avoid_pauses()
+        with running_scheduler(service), setting_aside():
             yield service
+
+
+def _avoid_pauses() -> None:
+    """Whatever holds the interpreter holds up every read."""
+    # A full collection would go through all that the libraries have loaded, which takes a tenth of a second.
+    gc.collect()
+    gc.freeze()
+    # The event loop lets go of the interpreter at each request, and would wait 5 ms to get it back from a slow route.
+    sys.setswitchinterval(_TURN_SECONDS)
 
 
 def _catch_up(service: Service) -> None:

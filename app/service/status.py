@@ -52,6 +52,7 @@ def read_status(service: Service, examples: int = USUAL_EXAMPLES) -> Status:
 def troubles(service: Service, now: int, surveyed: Sequence[Surveyed]) -> list[Case]:
     return [
         *_of_work(service, now, surveyed),
+        *(service.cluster.troubles() if service.cluster else ()),
         *_of_disks(service),
         *_of_models(service),
         *_of_feeds(service),
@@ -106,11 +107,11 @@ def _of_models(service: Service) -> Iterator[Case]:
         }
     yield from (("rollback_in_force", name) for name, each in versions.items() if each.pinned)
     try:
-        present = service.files.sizes()
+        missing = service.files.missing([each.file for each in versions.values() if each.file])
     except StoreUnavailable as error:
         yield "models_store_unavailable", str(error)
     else:
-        yield from (("model_file_missing", name) for name, each in versions.items() if each.file not in present)
+        yield from (("model_file_missing", name) for name, each in versions.items() if each.file in missing)
 
 
 def _of_feeds(service: Service) -> Iterator[Case]:

@@ -20,6 +20,7 @@ from app.store.database import Connection, lock
 from app.weather.site import Site
 
 MOST_SITES, MOST_DATES, MOST_WEIGHTS = 10_000, 500, 100_000
+MOST_ISSUED_AT_ONCE = 100  # sites, each of which takes some milliseconds
 
 
 def list_zones(service: Service) -> list[Zone]:
@@ -35,7 +36,7 @@ def get_zone(service: Service, zone_id: str) -> Zone:
 def put_zone(
     service: Service, zone_id: str, weights: Sequence[Weights], *, name: str | None = None, timezone: str | None = None
 ) -> bool:
-    """Store the zone and issue its forecast. Whether it is new."""
+    """Store the zone and issue its forecast, or leave a large one's to the scheduler. Whether it is new."""
     if not IDENTIFIER.fullmatch(zone_id):
         raise InvalidInput(f"{zone_id[:80]!r} cannot be a zone's id. {IDENTIFIER_RULE}")
     ordered = sorted(weights, key=lambda each: each.valid_from)
@@ -50,7 +51,8 @@ def put_zone(
             zones.put(connection, zone, pause_of(zone))
             sites.note_change(connection, zone_id, now)
             auditing.record(connection, now, "put_zone", zone_id, sites=len(zone.members), dates=len(ordered))
-    issue_if_due(service, zone_id)
+    if len(zone.members) <= MOST_ISSUED_AT_ONCE:
+        issue_if_due(service, zone_id)
     return before is None
 
 

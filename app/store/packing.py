@@ -3,6 +3,7 @@
 The stored format is made of the dataclasses' field names: renaming one needs a migration.
 """
 
+import threading
 from math import prod
 from typing import Any, TypeVar
 
@@ -13,6 +14,16 @@ import zstandard
 T = TypeVar("T")
 _ARRAY = 1  # the MessagePack extension type
 _ARRAY_PARTS = msgspec.msgpack.Decoder(tuple[str, tuple[int, ...], memoryview])
+
+
+class _Codecs(threading.local):
+    """Making one takes longer than it needs for a small value, and no two threads may share one."""
+
+    def __init__(self) -> None:
+        self.compressor, self.decompressor = zstandard.ZstdCompressor(), zstandard.ZstdDecompressor()
+
+
+_codecs = _Codecs()
 
 
 def _encode(value: object) -> object:
@@ -43,8 +54,8 @@ def decode(data: bytes | msgspec.Raw, kind: type[T]) -> T:
 
 
 def pack(value: object) -> bytes:
-    return zstandard.compress(encode(value))
+    return _codecs.compressor.compress(encode(value))
 
 
 def unpack(data: bytes, kind: type[T]) -> T:
-    return decode(zstandard.decompress(data), kind)
+    return decode(_codecs.decompressor.decompress(data), kind)

@@ -26,13 +26,17 @@ class SiteState:
     is_zone: bool = False
 
 
+_OF_SITE = [field.name for field in fields(Site)]
+_STATES = select(*(sites.c[name] for name in [*_OF_SITE, *(field.name for field in fields(SiteState)[1:])]))
+
+
 def _state(row: Any) -> SiteState:
-    site = Site(*(getattr(row, field.name) for field in fields(Site)))
-    return SiteState(site, row.revision, row.issued_at, row.issue_due_at, row.retrain_due_at, row.is_zone)
+    """By position, since a row's names take several times as long, and a fleet is listed often."""
+    return SiteState(Site(*row[: len(_OF_SITE)]), *row[len(_OF_SITE) :])
 
 
 def everyone(connection: Connection, *, with_zones: bool = False) -> dict[str, SiteState]:
-    query = select(sites).where(_LIVE if with_zones else _LIVE & _PLACE).order_by(sites.c.id)
+    query = _STATES.where(_LIVE if with_zones else _LIVE & _PLACE).order_by(sites.c.id)
     return {row.id: _state(row) for row in connection.execute(query)}
 
 
@@ -40,12 +44,12 @@ def some(connection: Connection, site_ids: Collection[str]) -> dict[str, Site]:
     """Never a zone."""
     # A long list of ids would pass the database's limit on parameters.
     chosen = sites.c.id.in_(site_ids) if len(site_ids) < 1000 else _LIVE
-    return {row.id: _state(row).site for row in connection.execute(select(sites).where(_LIVE, _PLACE, chosen))}
+    return {row.id: _state(row).site for row in connection.execute(_STATES.where(_LIVE, _PLACE, chosen))}
 
 
 def get(connection: Connection, site_id: str, *, for_update: bool = False) -> SiteState:
     """A site or a zone."""
-    query = select(sites).where(sites.c.id == site_id.replace("\0", "?"), _LIVE)
+    query = _STATES.where(sites.c.id == site_id.replace("\0", "?"), _LIVE)
     row = connection.execute(query.with_for_update(key_share=True) if for_update else query).first()
     if row is None:
         raise NotFound(f"There is no site {site_id[:80]!r}. GET /sites lists them, and PUT /sites/{{site}} adds one.")
@@ -64,7 +68,7 @@ def get_site(connection: Connection, site_id: str, *, for_update: bool = False) 
 
 
 def zones(connection: Connection) -> dict[str, SiteState]:
-    query = select(sites).where(_LIVE, sites.c.is_zone).order_by(sites.c.id)
+    query = _STATES.where(_LIVE, sites.c.is_zone).order_by(sites.c.id)
     return {row.id: _state(row) for row in connection.execute(query)}
 
 
@@ -94,9 +98,12 @@ def purge(connection: Connection, site_id: str, *, is_zone: bool = False) -> boo
 
 def note_change(connection: Connection, site_id: str, effective_at: int) -> None:
     """Count a change to the site's inputs or models, which calls for a new forecast at `effective_at`."""
-    _update(
-        connection, site_id, revision=sites.c.revision + 1, issue_due_at=_sooner(sites.c.issue_due_at, effective_at)
-    )
+    note_changes(connection, [site_id], effective_at)
+
+
+def note_changes(connection: Connection, site_ids: Collection[str], effective_at: int) -> None:
+    changes = {"revision": sites.c.revision + 1, "issue_due_at": _sooner(sites.c.issue_due_at, effective_at)}
+    connection.execute(update(sites).where(sites.c.id.in_(site_ids)).values(changes))
 
 
 def call_for_new_work(connection: Connection, site_id: str, now: int) -> None:

@@ -214,3 +214,10 @@ def test_the_commands(service, tmp_path):
             zone("set", "north", *arguments)
     zone("delete", "north")
     assert "no zones" in zone("list").stdout
+
+
+def test_a_large_zone_is_left_to_the_scheduler(service, client, monkeypatch):
+    monkeypatch.setattr(zones, "MOST_ISSUED_AT_ONCE", 1)
+    assert client.put("/zones/north", json=BODY).status_code == 201
+    assert issues_of(service, "north") == []
+    assert later(service, 0)["variables"]["temperature"]["value"][0] == 12.5
