@@ -106,7 +106,7 @@ class Cluster:
         from distributed import Client  # slow to import
 
         warnings.filterwarnings("ignore", "Sending large graph")  # a backtest's tasks carry their data
-        client = self._client = self._client or Client(
+        client = self._client = self._client or Client(  # type: ignore[no-untyped-call]
             self._settings.dask_address, timeout=_ANSWER_SECONDS, set_as_default=False, name="sitecast"
         )
         threads, now = client.nthreads(callback_timeout=_ANSWER_SECONDS), time.monotonic()
@@ -121,9 +121,12 @@ class Cluster:
     def _examined(self, client: Any, workers: list[str]) -> dict[str, str | None]:
         with self._marked_store() as store:
             earliest, call = time.time() - _MOST_SKEW_SECONDS, (pickle.load, sealed(examine, release(), store))
-            answers = client.run(
-                asyncio.to_thread, *call, workers=workers, on_error="return", callback_timeout=_EXAMINE_SECONDS
-            )
+            try:
+                answers = client.run(
+                    asyncio.to_thread, *call, workers=workers, on_error="return", callback_timeout=_EXAMINE_SECONDS
+                )
+            except TimeoutError:  # those that have passed before go on working
+                return dict.fromkeys(workers, "It, or one that joined with it, did not answer. See their logs.")
         return {worker: _objection(answer, earliest) for worker, answer in answers.items()}
 
     @contextmanager
