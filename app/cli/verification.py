@@ -37,7 +37,9 @@ class Grouping(StrEnum):
 
 
 def verify(
-    sites: Annotated[list[str] | None, typer.Argument(metavar="[SITE]...", help="[default: all]")] = None,
+    sites: Annotated[
+        list[str] | None, typer.Argument(metavar="[SITE]...", help="Sites or zones. [default: all sites]")
+    ] = None,
     variables: Variables = "",
     start: Annotated[
         int | None, typer.Option(parser=moment_of, metavar="TIME", help="[default: 30 days before the end]")

@@ -19,8 +19,9 @@ from app.service.backtest_csv import csv_writer
 from app.service.backtest_plan import Plan
 from app.service.context import Progress, unobserved
 from app.service.drafts import drafted
+from app.verify.evidence import SiteEvidence
 from app.verify.study import Study
-from app.verify.verifier import USUAL_CUTOFF, Evidence, Verifier
+from app.verify.verifier import USUAL_CUTOFF, Verifier
 from app.weather.times import DAY, HOUR
 
 REPORT_NAME = "index.html"
@@ -96,7 +97,7 @@ def _observations(history: History) -> int:
 
 def _score(verifier: Verifier, by_method: dict[str, Replayed], variables: Sequence[str]) -> None:
     first = next(iter(by_method.values()))
-    evidence = Evidence(first.history, NEVER - 1)
+    evidence = SiteEvidence(first.history, NEVER - 1)
     for name in first.predictions:
         if not variables or name in variables:
             verifier.add(evidence, name, {method: each.predictions for method, each in by_method.items()})

@@ -1,17 +1,19 @@
 """What forecasts are scored against: each hour's believed reading, and a zone's weighted mean of those."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, time
 
 import numpy as np
 
 from app.learn.history import History
 from app.learn.outlook import LOOKBACK
+from app.learn.truth import truth
 from app.learn.view import AsOfView
 from app.learn.zones import Zone
 from app.learn.zones.warning import MISSING_MEMBER
 from app.present.observed import Observed
 from app.weather.arrays import Floats, Ints, filled, missing, ratio
+from app.weather.dates import moments_at
 from app.weather.times import HOUR
 from app.weather.variables import DAILY, describe
 from app.weather.wind import direction_degrees
@@ -21,29 +23,37 @@ _LEAST_COVERAGE = 0.499  # half of the weight, as for a zone's forecast
 
 def of_site(history: History, hours: Ints, now: int) -> dict[str, Observed]:
     unmarked = np.full(len(hours), None)
-    found = _with_directions(_believed(history, hours, now))
+    found = _with_directions(_believed(AsOfView(history), hours, now))
     return {name: Observed(hours * HOUR, each.round(2), unmarked)[~np.isnan(each)] for name, each in found.items()}
 
 
-def of_zone(zone: Zone, members: Iterable[History], hours: Ints, now: int) -> dict[str, Observed]:
-    """Where a member has no reading the others share its weight, and the hour is marked."""
-    shares = dict(zip(zone.members, zone.shares(hours * HOUR), strict=True))
-    sums: dict[str, Floats] = defaultdict(lambda: np.zeros((2, len(hours))))
+def of_zone(
+    zone: Zone, members: Iterable[History], hours: Ints, now: int, dates: Sequence[date] = ()
+) -> dict[str, Observed]:
+    """Where a member has no reading the others share its weight, and the step is marked.
+
+    For `dates` it adds the mean of the members' own extremes, each on that date in its own time zone.
+    """
+    by_hour, by_day = hours * HOUR, moments_at(zone.site.timezone, dates, time())
+    shares = dict(zip(zone.members, zip(zone.shares(by_hour), zone.shares(by_day), strict=True), strict=True))
+    sums: dict[str, Floats] = {}
     for history in members:
-        for name, values in _believed(history, hours, now).items():
-            sums[name] += np.array([filled(values), ~np.isnan(values)]) * shares[history.site.id]
+        view, days = AsOfView(history), moments_at(history.site.timezone, dates, time())
+        extremes = {name: truth(view, name, days, now) for name in DAILY if dates and name in view.observed_variables}
+        for found, share in zip((_believed(view, hours, now), extremes), shares[history.site.id], strict=True):
+            for name, values in found.items():
+                sums[name] = sums.get(name, 0) + np.array([filled(values), ~np.isnan(values)], np.float64) * share
     result = {}
     for name, values in _with_directions({name: ratio(*each) for name, each in sums.items()}).items():
         coverage = sums[name.replace("wind_direction", "wind_u")][1]
         mark = np.where(coverage < 1 - 1e-5, MISSING_MEMBER, np.array(None))
-        whole = Observed(hours * HOUR, values.round(2), mark, coverage=coverage.round(3))
+        whole = Observed(by_day if name in DAILY else by_hour, values.round(2), mark, coverage=coverage.round(3))
         result[name] = whole[(coverage >= _LEAST_COVERAGE) & ~np.isnan(values)]
     return result
 
 
-def _believed(history: History, hours: Ints, now: int) -> dict[str, Floats]:
-    view, around = AsOfView(history), LOOKBACK // HOUR
-    names = view.observed_variables - set(DAILY)
+def _believed(view: AsOfView, hours: Ints, now: int) -> dict[str, Floats]:
+    names, around = view.observed_variables - set(DAILY), LOOKBACK // HOUR
     if not len(hours):
         return dict.fromkeys(names, missing(0))
     after = min(around, max(now // HOUR + 1 - int(hours[-1]), 0))

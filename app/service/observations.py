@@ -13,6 +13,7 @@ from app.learn.outlook import LOOKBACK
 from app.learn.quality.observations import Mark
 from app.learn.quality.values import is_impossible, is_sentinel
 from app.learn.view import AsOfView
+from app.learn.zones import Zone
 from app.present.observed import Observations, Observed
 from app.present.options import Style
 from app.service import hourly_observations
@@ -48,8 +49,12 @@ def read_observations(service: Service, site_id: str, request: ObservationReques
     with service.database.reading() as connection:
         state = sites.get(connection, site_id)
         if state.is_zone:
+            if request.resolution == "reported":
+                raise InvalidInput(
+                    f"{site_id!r} is a zone, and reports nothing itself. Ask for resolution 1h, or for a site."
+                )
             zone = zones.get(connection, site_id).between(start, end)
-            _check_zone(site_id, request, len(zone.members) * (end - start) // DAY)
+            require_few_site_days(zone, start, end)
             members = (_load(connection, each, start, end, now) for each in sites.some(connection, zone.members))
             found = hourly_observations.of_zone(zone, members, hours, now)
         elif request.resolution == "1h":
@@ -63,10 +68,8 @@ def read_observations(service: Service, site_id: str, request: ObservationReques
     return Observations(found, request.units, request.timezone_at(state.site), state.is_zone)
 
 
-def _check_zone(zone_id: str, request: ObservationRequest, site_days: int) -> None:
-    if request.resolution == "reported":
-        raise InvalidInput(f"{zone_id!r} is a zone, and reports nothing itself. Ask for resolution 1h, or for a site.")
-    if site_days > MOST_SITE_DAYS:
+def require_few_site_days(zone: Zone, start: int, end: int) -> None:
+    if (site_days := len(zone.members) * (end - start) // DAY) > MOST_SITE_DAYS:
         raise InvalidInput(
             f"The zone's sites times the days make {site_days:,}, and the limit is {MOST_SITE_DAYS:,}. "
             "Ask for the period in parts."

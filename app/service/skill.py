@@ -1,4 +1,4 @@
-"""The score job. Once a day for each site, it scores the forecasts really issued and looks for a shifted source."""
+"""The score job. Daily for each site and zone, it scores the forecasts really issued and looks for a shifted source."""
 
 import logging
 import threading
@@ -11,19 +11,19 @@ from app.learn.heat import HEAT
 from app.learn.issued import Forecast
 from app.learn.prediction import Prediction, concatenated
 from app.learn.quality.shifts import DAYS_READ
-from app.learn.view import AsOfView
 from app.present.digest import HeatDay, heat_days
-from app.service import heat, logs, shifts
+from app.service import heat, logs, shifts, zone_evidence
 from app.service.clock import Clock
 from app.service.context import Service
 from app.service.pool_context import service_of
 from app.service.schedule import next_retrain
 from app.service.settings import Settings
-from app.store import digests, forecasts, inputs, registry, sites, skill
+from app.store import digests, forecasts, inputs, registry, sites, skill, zones
 from app.store.database import Connection
 from app.store.sites import SiteState
 from app.store.skill import Score
-from app.verify.live import LEAD_DAYS, daily_sums
+from app.verify.evidence import Evidence, SiteEvidence
+from app.verify.live import LEAD_DAYS, Sums, daily_sums
 from app.weather.times import DAY, HOUR
 
 log = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ def refresh(service: Service, stopping: threading.Event | None = None, executor:
     """
     failed = []
     with service.database.reading() as connection:
-        states, scored = sites.everyone(connection), skill.scored(connection)
+        states, scored = sites.everyone(connection, with_zones=True), skill.scored(connection)
     for site_id, state in states.items():
         if stopping and stopping.is_set():
             break
@@ -70,19 +70,17 @@ def _as_task(settings: Settings, clock: Clock, state: SiteState, last: Score | N
 
 def _score(service: Service, state: SiteState, last: Score | None) -> None:
     site_id, now = state.site.id, service.clock.now()
-    oldest = (now // DAY - WINDOW_DAYS) * DAY
-    since = max((last.scored_at // DAY - _OPEN_DAYS) * DAY, oldest) if last else oldest
-    read_from = now - (DAYS_READ + 2) * DAY
+    if state.is_zone:
+        _score_zone(service, site_id, last, now)
+        return
+    since, read_from = _open_since(last, now), now - (DAYS_READ + 2) * DAY
     with service.database.reading() as connection:
         history = inputs.load(connection, state.site, since=read_from, known_at=now, revision=state.revision)
-        issued = _sampled(connection, site_id, since, now) if history.observations else []
-        days = skill.days_of(connection, site_id)
-    view = AsOfView(history)
+    evidence = SiteEvidence(history, now)
+    view = evidence.view
     if service.settings.notice_shifts:
         shifts.notice(service, state, view, now)
-    days = {name: {day: sums for day, sums in kept.items() if oldest <= day < since} for name, kept in days.items()}
-    for name in {name for each in issued for name in each.predictions}:
-        days[name] = days.get(name, {}) | daily_sums(view, name, _series(issued, name), now)
+    days = _days(service, evidence, since, now)
 
     if last and last.heat_threshold is not None and now < last.threshold_at + _THRESHOLD_KEPT:
         threshold, threshold_at = last.heat_threshold, last.threshold_at
@@ -96,6 +94,33 @@ def _score(service: Service, state: SiteState, last: Score | None) -> None:
         skill.put(connection, site_id, Score(now, threshold, threshold_at, observed_heat), days)
         if threshold_at == now and (newest := forecasts.latest(connection, site_id, service.clock.now() + 1)):
             digests.put(connection, newest)
+
+
+def _score_zone(service: Service, zone_id: str, last: Score | None, now: int) -> None:
+    since = _open_since(last, now)
+    with service.database.reading() as connection:
+        zone = zones.get(connection, zone_id)
+    days = _days(service, zone_evidence.of_zone(service, zone, since, now, now), since, now)
+    with service.database.writing() as connection:
+        sites.get(connection, zone_id, for_update=True)
+        skill.put(connection, zone_id, Score(now, None, now, []), days)
+
+
+def _open_since(last: Score | None, now: int) -> int:
+    """The first day of issue that is to be scored afresh."""
+    return max(now // DAY - WINDOW_DAYS, last.scored_at // DAY - _OPEN_DAYS if last else 0) * DAY
+
+
+def _days(service: Service, evidence: Evidence, since: int, now: int) -> dict[str, dict[int, Sums]]:
+    """By variable and day of issue: the sums kept of the window's days before `since`, and new ones from then on."""
+    oldest = _open_since(None, now)
+    with service.database.reading() as connection:
+        issued = _sampled(connection, evidence.site.id, since, now) if evidence.is_observed else []
+        days = skill.days_of(connection, evidence.site.id)
+    days = {name: {day: sums for day, sums in kept.items() if oldest <= day < since} for name, kept in days.items()}
+    for name in {name for each in issued for name in each.predictions}:
+        days[name] = days.get(name, {}) | daily_sums(evidence, name, _series(issued, name))
+    return days
 
 
 def _sampled(connection: Connection, site_id: str, since: int, now: int) -> list[Forecast]:

@@ -41,11 +41,12 @@ def everyone(connection: Connection, variables: Collection[str]) -> dict[str, di
 
 
 def pooled(connection: Connection) -> dict[str, Skill]:
-    """By variable, over the cases of all sites together."""
+    """By variable, over the cases of all sites together. Zones would count their members twice."""
     column = skill.c
     terms = column.rmse * column.rmse, column.raw_rmse * column.raw_rmse, column.bias, column.cover, column.flag_rate
     sums = (func.sum(term * column.cases) for term in (1, *terms))
-    query = select(column.variable, func.max(column.days), *sums).join(sites).where(sites.c.deleted_at.is_(None))
+    query = select(column.variable, func.max(column.days), *sums).join(sites)
+    query = query.where(sites.c.deleted_at.is_(None), ~sites.c.is_zone)
     result = {}
     for name, days, cases, *totals in connection.execute(query.group_by(column.variable)):
         square, raw_square, bias, cover, flag_rate = (total / cases for total in totals)

@@ -8,7 +8,7 @@ import numpy as np
 
 from app.learn.judging import clearly_above
 from app.learn.prediction import Prediction
-from app.learn.view import AsOfView
+from app.verify.evidence import Evidence
 from app.verify.pairs import paired
 from app.verify.rivals import BLEND
 from app.verify.scores import errors
@@ -45,10 +45,10 @@ class Skill:
         return round(1 - self.rmse / self.raw_rmse, 4) if self.raw_rmse else None
 
 
-def daily_sums(view: AsOfView, name: str, predictions: Mapping[str, Prediction], now: int) -> dict[int, Sums]:
+def daily_sums(evidence: Evidence, name: str, predictions: Mapping[str, Prediction]) -> dict[int, Sums]:
     """By the start of each UTC day of issue that has an observed case."""
     issue_time = predictions[name].issue_time
-    pairs = paired(view, name, {_SERVED: predictions}, {}, lead_from=issue_time, now=now)
+    pairs = paired(evidence, name, {_SERVED: predictions}, {}, lead_from=issue_time)
     served, circular = pairs.ours[_SERVED], pairs.variable.kind == "wind_direction"
     error, raw = (errors(each, pairs.observed, circular=circular) for each in (served.value, pairs.rivals[BLEND]))
     terms = np.array([np.ones(len(error)), error**2, raw**2, error, served.covered, served.flagged])

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.learn.prediction import Prediction, percentile
-from app.learn.truth import truth
-from app.learn.view import AsOfView
+from app.verify.evidence import Evidence
 from app.verify.rivals import BLEND, Rival
 from app.verify.scores import CRPS_PERCENTS, covers, errors, pinball
 from app.weather.arrays import Floats, Ints, Mask, filled
@@ -45,13 +44,12 @@ class Pairs:
 
 
 def paired(
-    view: AsOfView,
+    evidence: Evidence,
     name: str,
     by_method: Mapping[str, Mapping[str, Prediction]],
     rivals: Mapping[Rival, Floats],
     *,
     lead_from: Ints,
-    now: int,
 ) -> Pairs:
     """The methods share their issue times, and the rivals are laid out like their predictions."""
     variable, (first_method, *other_methods) = describe(name), by_method
@@ -60,7 +58,7 @@ def paired(
     kept = first.valid_time >= lead_from[:, None] + (not variable.daily)
     for predictions in by_method.values():
         kept &= ~np.isnan(predictions[name].value)
-    observed = _observed(view, name, first.valid_time[kept], now)
+    observed = _observed(evidence, name, first.valid_time[kept])
     kept[kept] = ~np.isnan(observed)
     observed, issue, valid_time = observed[~np.isnan(observed)], np.nonzero(kept)[0], first.valid_time[kept]
     leader = {Rival("method", first_method): first.value} if other_methods else {}
@@ -68,18 +66,18 @@ def paired(
         variable=variable,
         issue=issue,
         lead_day=np.maximum(hours_up(valid_time - lead_from[issue]) - 1, 0) // 24,
-        local_hour=_local_hours(view.site.timezone, valid_time),
+        local_hour=_local_hours(evidence.site.timezone, valid_time),
         observed=observed,
         ours={method: _served(predictions, name, kept, observed) for method, predictions in by_method.items()},
         rivals={rival: values[kept] for rival, values in {BLEND: first.raw, **leader, **rivals}.items()},
     )
 
 
-def _observed(view: AsOfView, name: str, valid_time: Ints, now: int) -> Floats:
-    variable, observed = describe(name), truth(view, name, valid_time, now)
+def _observed(evidence: Evidence, name: str, valid_time: Ints) -> Floats:
+    variable, observed = describe(name), evidence.observed(name, valid_time)
     if variable.kind != "wind_direction":
         return observed
-    u, v = (truth(view, kind + variable.level, valid_time, now) for kind in ("wind_u", "wind_v"))
+    u, v = (evidence.observed(kind + variable.level, valid_time) for kind in ("wind_u", "wind_v"))
     return np.where(np.hypot(u, v) < _CALM_M_S, np.float32("nan"), filled(observed, direction_degrees(u, v)))
 
 

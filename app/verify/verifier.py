@@ -3,22 +3,21 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime, time
+from datetime import time, timedelta
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from app.learn.history import History
 from app.learn.hourly_readings import NEVER
 from app.learn.prediction import Prediction
-from app.learn.view import AsOfView
+from app.verify.evidence import Evidence
 from app.verify.grouping import OVERALL, Group, tallies
 from app.verify.pairs import Pairs, paired
-from app.verify.rivals import Rival, benchmark_views, modelled
+from app.verify.rivals import Rival
 from app.verify.tally import Comparison, Tally
 from app.weather.arrays import Ints
-from app.weather.times import DAY, local_day_starts
+from app.weather.dates import dates_between, local_date, moments_at
+from app.weather.times import DAY
 from app.weather.variables import describe, in_order
 
 USUAL_CUTOFF = time(9)
@@ -38,13 +37,6 @@ class Verification(Table):
     at_cutoff: Table | None  # against the vendors, if there are any
 
 
-class Evidence:
-    """What a site's forecasts are judged by, as far as it is known `now`."""
-
-    def __init__(self, history: History, now: int) -> None:
-        self.view, self.benchmarks, self.now = AsOfView(history), benchmark_views(history), now
-
-
 class Verifier:
     def __init__(self, methods: list[str], cutoff: time = USUAL_CUTOFF, until: int = NEVER) -> None:
         """Forecasts issued after `until` are withheld, so a later cut-off would favour the vendor."""
@@ -54,27 +46,19 @@ class Verifier:
 
     def add(self, evidence: Evidence, name: str, by_method: Mapping[str, Mapping[str, Prediction]]) -> None:
         """Score one variable at one site. Each method's predictions are for the same issue times."""
-        view, now, first = evidence.view, evidence.now, next(iter(by_method.values()))[name]
-        values = modelled(view, name, first.issue_time, first.valid_time)
-        sources = {Rival("source", source): each for source, each in zip(view.sources, values, strict=True)}
-        pairs = paired(view, name, by_method, sources, lead_from=first.issue_time, now=now)
-        self._as_issued[name].add(view.site.id, pairs)
+        site, first = evidence.site, next(iter(by_method.values()))[name]
+        sources = evidence.sources(name, first.issue_time, first.valid_time)
+        self._as_issued[name].add(site.id, paired(evidence, name, by_method, sources, lead_from=first.issue_time))
 
-        cutoffs = _cutoffs(view.site.timezone, self._cutoff, int(first.issue_time[0]), int(first.issue_time[-1]))
+        cutoffs = _cutoffs(site.timezone, self._cutoff, int(first.issue_time[0]), int(first.issue_time[-1]))
         cutoffs = cutoffs[cutoffs <= self._until]
         rows = np.searchsorted(first.issue_time, cutoffs, side="right") - 1
-        vendors = {
-            Rival("benchmark", vendor): modelled(theirs, name, cutoffs, first.valid_time[rows])[0]
-            for vendor, theirs in evidence.benchmarks.items()
-            if len(cutoffs) and name in theirs.variables
-        }
-        if vendors:
+        if vendors := evidence.vendors(name, cutoffs, first.valid_time[rows]):
             in_force = {
                 method: {other: _rows_of(each, rows) for other, each in predictions.items()}
                 for method, predictions in by_method.items()
             }
-            pairs = paired(view, name, in_force, vendors, lead_from=cutoffs, now=now)
-            self._at_cutoff[name].add(view.site.id, pairs)
+            self._at_cutoff[name].add(site.id, paired(evidence, name, in_force, vendors, lead_from=cutoffs))
 
     def results(self) -> dict[str, Verification]:
         """By variable, for those with any case."""
@@ -114,10 +98,8 @@ class _Totals:
 
 def _cutoffs(timezone: str, cutoff: time, first_issue: int, last_issue: int) -> Ints:
     """That time on the site's clock, each day from the first issue until a day after the last."""
-    zone = ZoneInfo(timezone)
-    starts = local_day_starts(timezone, first_issue, last_issue).tolist()
-    days = (datetime.fromtimestamp(start, zone).date() for start in starts)
-    moments = np.array([datetime.combine(day, cutoff, zone).timestamp() for day in days], dtype=np.int64)
+    days = dates_between(local_date(timezone, first_issue), local_date(timezone, last_issue) + timedelta(1))
+    moments = moments_at(timezone, days, cutoff)
     moments = moments[moments >= first_issue]
     return moments[: max(np.count_nonzero(moments < last_issue + DAY), 1)]
 

@@ -1,11 +1,11 @@
 """Times are whole seconds since 1970, UTC. An "hour" is such a time divided by 3600."""
 
 from datetime import UTC, datetime, time, timedelta
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from app.weather.arrays import Ints
+from app.weather.dates import dates_between, local_date, moments_at
 
 MINUTE = 60
 HOUR = 3600
@@ -28,10 +28,8 @@ def hours_up(seconds: Ints) -> Ints:
 
 def local_day_starts(timezone: str, first: int, last: int) -> Ints:
     """The start of each local day, from the one that holds `first` to the one after that which holds `last`."""
-    zone = ZoneInfo(timezone)
-    first_day, last_day = (datetime.fromtimestamp(moment, zone).date() for moment in (first, last))
-    days = (first_day + timedelta(days=n) for n in range((last_day - first_day).days + 2))
-    return np.array([datetime.combine(day, time(), zone).timestamp() for day in days], dtype=np.int64)
+    days = dates_between(local_date(timezone, first), local_date(timezone, last) + timedelta(1))
+    return moments_at(timezone, days, time())
 
 
 def local_day_bounds(timezone: str, moments: Ints) -> tuple[Ints, Ints]:

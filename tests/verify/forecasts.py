@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from app.learn.persistence import USUAL_PERSISTENCE
 from app.learn.prediction import Prediction
 from app.learn.ranges import DEFAULT_QUANTILES
-from app.verify.verifier import Evidence, Verifier
+from app.verify.evidence import SiteEvidence
+from app.verify.verifier import Verifier
 from app.weather.arrays import missing
 from app.weather.times import HOUR
 from tests.support.histories import NOW, mild
@@ -31,13 +33,14 @@ def issued(issue_times, value, *, raw=mild, name="temperature", hours=48, scale=
         scale=grid(scale),
         reasons=grid(reasons).astype(np.uint8),
         contributions={},
+        persistence=np.tile(USUAL_PERSISTENCE, (count, 1, 1)),
     )
     return {name: prediction}
 
 
 def verified(site, predictions, now=NOW, **options):
     verifier, (name,) = Verifier(["ours"], **options), predictions
-    verifier.add(Evidence(site, now), name, {"ours": predictions})
+    verifier.add(SiteEvidence(site, now), name, {"ours": predictions})
     return verifier.results()[name]
 
 

@@ -12,7 +12,8 @@ from app.service.backtest_plan import Plan
 from app.service.issuing import issue_if_due
 from app.service.settings import Settings
 from app.service.verification import verify
-from app.verify.verifier import Evidence, Verifier
+from app.verify.evidence import SiteEvidence
+from app.verify.verifier import Verifier
 from app.weather.times import DAY, HOUR, iso
 from tests.support import processes
 from tests.support.histories import MIDNIGHT, NOW, batch_of, days_before, history, hours_before, mild, readings, run
@@ -59,7 +60,7 @@ def test_the_issued_forecasts_score_as_their_backtest_does(service, pool):
     ((_, predictions),) = backtest(batch_of(MAST), Plan(), pool)
     verifier = Verifier(["sitecast"])
     for name in predictions:
-        verifier.add(Evidence(MAST, NOW), name, {"sitecast": predictions})
+        verifier.add(SiteEvidence(MAST, NOW), name, {"sitecast": predictions})
     served = verify(service).variables
     assert {"dew_point", "temperature_max"} < set(served)
     for name in ("temperature", "dew_point", "temperature_max"):

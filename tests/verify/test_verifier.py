@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from app.learn.history import Declaration
-from app.verify.verifier import Evidence, Verifier
+from app.verify.evidence import SiteEvidence
+from app.verify.verifier import Verifier
 from app.weather.times import DAY, HOUR
 from tests.support.histories import MIDNIGHT, NOW, SITE, days_before, history, hours_before, mild, readings, run
 from tests.support.learning import forecast_of
@@ -73,7 +74,7 @@ def test_sites_add_up_case_by_case_and_methods_are_held_against_the_first():
     verifier = Verifier(["a", "b"])
     for site, error, hours in ((SITE, 1, 36), (EAST, 3, 12)):
         methods = {"a": issued(ISSUES, off_by(error), hours=hours), "b": issued(ISSUES, off_by(error / 2), hours=hours)}
-        verifier.add(Evidence(history(*runs(0), site=site, temperature=OBSERVED), NOW), "temperature", methods)
+        verifier.add(SiteEvidence(history(*runs(0), site=site, temperature=OBSERVED), NOW), "temperature", methods)
     found = verifier.results()["temperature"]
     assert found.overall[0].ours["a"].rmse == pytest.approx(np.sqrt(0.75 * 1 + 0.25 * 9), abs=1e-3)
     assert {site: each[0].ours["a"].rmse for site, each in found.by["site"].items()} == {"mast": 1, "east": 3}

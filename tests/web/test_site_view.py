@@ -169,5 +169,6 @@ def test_a_zone_is_shown_like_a_site_and_leads_to_its_sites(served, visit):
     assert drawn(page, "forecast") == served.get("/forecast/all-sites").json()["variables"]["temperature"]["value"][:96]
     expect(page.get_by_role("region", name="Sites in the zone").locator("dd")).to_have_text(["50.0%", "50.0%"])
     page.get_by_role("link", name="Skill").click()
+    expect(settled(page).get_by_role("region", name="Every score")).to_be_visible()
     settled(page).get_by_role("link", name="Coast").click()
-    expect(page.get_by_role("region", name="Every score")).to_be_visible()
+    expect(page.get_by_role("region", name="Against each source")).to_be_visible()

@@ -19,7 +19,6 @@ const LEAD = "Lead day (0 is the first 24 hours)";
 const PERIODS = { 7: "7 days", 30: "30 days", 90: "90 days", 365: "Year" };
 
 export async function skillView(page) {
-  if (page.site.is_zone) return membersCard(page.site, page.now, "skill", "A zone is scored site by site. Choose one.");
   const days = chosen(PERIODS, here().period, "30");
   const names = await correctedVariables(page.site);
   if (!names.length) return nothingToScore("No forecast has been issued for this site.");
@@ -48,7 +47,9 @@ export async function skillView(page) {
     ),
     el(
       "div.columns",
-      card({ title: "Against each source", note: "On the cases that both have" }, rivalsTable(overall, measure)),
+      page.site.is_zone
+        ? membersCard(page.site, page.now, "skill", "Choose one to see it against each source")
+        : card({ title: "Against each source", note: "On the cases that both have" }, rivalsTable(overall, measure)),
       card({ title: "Every score", note: `${count(overall[0].cases)} cases on ${counted(overall[0].days, "day")}` }, scoresTable(overall[0], measure)),
     ),
   ];
