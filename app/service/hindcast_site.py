@@ -17,7 +17,6 @@ from app.learn.outlook import HORIZON_DAYS, LOOKBACK
 from app.learn.past_errors import PastErrors
 from app.learn.prediction import Prediction, concatenated
 from app.learn.quality.declared import MOVE_SPAN
-from app.learn.quality.shifts import as_delivered
 from app.learn.sample import WINDOW_DAYS
 from app.learn.uncorrected import uncorrected
 from app.learn.view import AsOfView
@@ -27,7 +26,8 @@ from app.service.hindcast_plan import HindcastPlan
 from app.service.methods import choice_for
 from app.service.pool_context import service_of
 from app.service.settings import Settings
-from app.store import choices, inputs
+from app.store import choices, declarations, inputs
+from app.store.declarations import Entry
 from app.store.sites import SiteState
 from app.weather.arrays import Ints
 from app.weather.times import DAY, HOUR
@@ -52,10 +52,11 @@ def replay_share(
     with service_of(settings).database.reading() as connection:
         stored = inputs.load(connection, state.site, since=since, known_at=int(moments[-1]), revision=state.revision)
         chosen = choices.of_site(connection, state.site.id)
-    history = as_delivered(stored)
+        declared = declarations.entries(connection, state.site.id)
     parts, blanks = defaultdict(list), []
     errors: dict[int, Errors] = defaultdict(dict)
-    for view, issue_time in _stretches(history, moments):
+    for history, issue_time in _stretches(stored, declared, moments):
+        view = AsOfView(history)
         wanted = [name for name in plan.variables or view.variables if name in view.variables]
         for name in learned_for(wanted, view.variables)[share::shares]:
             steps = Plan([name], choice_for(chosen, name), plan.retrain_every)
@@ -78,26 +79,29 @@ def forecasts_of(shares: Sequence[Share]) -> Iterator[Forecast]:
             yield replace(blank, predictions=made)
 
 
-def _stretches(history: History, moments: Ints) -> Iterator[tuple[AsOfView, Ints]]:
-    """One stretch, unless a sensor has moved.
+def _stretches(history: History, declared: Sequence[Entry], moments: Ints) -> Iterator[tuple[History, Ints]]:
+    """The runs of moments over which the same declarations stood, each with the history that has those alone.
 
-    A move is measured on the weeks after it. So it holds only once they are over, and is measured again whenever one
-    of their readings comes late.
+    A declaration counts from when it was made, since its author may have seen how the period turned out. A move is
+    measured on the weeks after it. So it holds only once they are over, and is measured again whenever one of their
+    readings comes late.
     """
-    reach, changes = MOVE_SPAN + HOUR, []
-    for move in (each.start for each in history.declarations if each.kind == "move"):
+    reach = MOVE_SPAN + HOUR
+    changes = [time for each in declared for time in (each.declared_at, each.withdrawn_at) if time is not None]
+    for move in (each.declaration.start for each in declared if each.declaration.kind == "move"):
         changes.append(move + reach)
         for each in history.observations.values():
             late = (np.abs(each.valid_time - move) <= reach) & (each.available_time > move + reach)
             changes += each.available_time[late].tolist()
     for stretch in filter(len, np.split(moments, np.unique(np.searchsorted(moments, changes)))):
-        end = stretch[-1]
-        holding = [each for each in history.declarations if each.kind != "move" or each.start + reach <= end]
+        end = int(stretch[-1])
+        standing = (each.declaration for each in declared if each.stood_at(end))
+        holding = [each for each in standing if each.kind != "move" or each.start + reach <= end]
         observations = {
             name: each[(each.available_time <= end) | (each.valid_time > end)]
             for name, each in history.observations.items()
         }
-        yield AsOfView(replace(history, observations=observations, declarations=holding)), stretch
+        yield replace(history, observations=observations, declarations=holding), stretch
 
 
 def _blank(history: History, view: AsOfView, revision: int, moment: int) -> Forecast:

@@ -42,18 +42,22 @@ def combine(
 
         def members(moment: int) -> Iterator[Member]:
             for site_id in in_reach(zone, moment).members:
-                if site_id in live and (forecast := _standing(connection, site_id, moment)):
-                    yield _member(forecast, moment, plan, errors_of, replayed.get(site_id, {}))
+                if site_id in live and (standing := _standing(connection, site_id, moment)):
+                    origin, forecast = standing
+                    # Replayed errors date from the member's first hindcast of the period, which may be still to come.
+                    own = replayed.get(site_id, {}) if origin == "hindcast" else {}
+                    yield _member(forecast, moment, plan, errors_of, own)
 
         deleted = set(zone.members) - set(live)
         made = [combined(zone, members(moment), moment, deleted=deleted) for moment in moments.tolist()]
     return [each for each in made if each]
 
 
-def _standing(connection: Connection, site_id: str, moment: int) -> Forecast | None:
+def _standing(connection: Connection, site_id: str, moment: int) -> tuple[Origin, Forecast] | None:
     for origin, age in _PREFERRED:
         if times := history.issue_times(connection, site_id, origin, moment - age, moment, newest_first=True, limit=1):
-            return next(history.each_of(connection, site_id, origin, times))
+            forecast = next(history.each_of(connection, site_id, origin, times))
+            return forecast and (origin, forecast)
     return None
 
 
@@ -66,4 +70,4 @@ def _member(
         name: found for name in names if name in forecast.models and (found := errors_of(forecast.models[name].id))
     }
     aged = replace(forecast, predictions={name: held[name] for name in names}, warnings=warnings_at(forecast, moment))
-    return Member(aged, issued or (replayed if forecast.issue_time == moment else {}))
+    return Member(aged, issued or replayed)

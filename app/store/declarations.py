@@ -18,6 +18,9 @@ class Entry:
     declared_at: int
     withdrawn_at: int | None = None
 
+    def stood_at(self, moment: int) -> bool:
+        return self.declared_at <= moment and (self.withdrawn_at is None or moment < self.withdrawn_at)
+
 
 def add(connection: Connection, site_id: str, entry: Entry, revision: int) -> None:
     record = {"id": entry.id, "note": entry.note, "declared_at": entry.declared_at, **asdict(entry.declaration)}

@@ -8,14 +8,16 @@ import pytest
 
 from app.learn.history import Declaration
 from app.learn.tier import Tier
-from app.service import hindcasting, job_requests, quality
+from app.service import hindcasting, job_requests
 from app.service.backtest import backtest
 from app.service.backtest_plan import Plan
 from app.service.context import unobserved
 from app.service.hindcast_plan import HindcastPlan
 from app.service.hindcasting import hindcast
 from app.service.methods import choose_method
+from app.store import declarations
 from app.store import history as stored
+from app.store.declarations import Entry
 from app.weather.times import DAY, HOUR, iso
 from tests.support.histories import MIDNIGHT, NOW, SITE, batch_of, days_before, history, readings, run, simulated
 from tests.support.http import assert_problem
@@ -32,6 +34,14 @@ def hindcasts_of(service, site_id):
     with service.database.reading() as connection:
         times = stored.issue_times(connection, site_id, "hindcast", 0, NOW + DAY)
         return dict(zip(times, stored.each_of(connection, site_id, "hindcast", times), strict=True))
+
+
+def declared_at(service, site_id, moment, declaration, withdrawn_at=None):
+    """Straight into the store, since declaring would also issue a forecast, which a hindcast gives way to."""
+    with service.database.writing() as connection:
+        declarations.add(connection, site_id, Entry("entry", declaration, "", moment), revision=0)
+        if withdrawn_at:
+            declarations.withdraw(connection, "entry", 0, withdrawn_at)
 
 
 @pytest.fixture
@@ -76,7 +86,8 @@ def test_nothing_that_became_known_later_changes_a_hindcast(tmp_path, pool, move
         with scratch_service(tmp_path / name) as service:
             load(service, inputs)
             if moved_days_ago:
-                quality.declare(service, VALLEY, Declaration("move", None, MIDNIGHT - moved_days_ago * DAY))
+                moved = MIDNIGHT - moved_days_ago * DAY
+                declared_at(service, VALLEY, moved, Declaration("move", None, moved))
             hindcast(service, pool, PLAN)
             return hindcasts_of(service, VALLEY)
 
@@ -88,7 +99,7 @@ def test_nothing_that_became_known_later_changes_a_hindcast(tmp_path, pool, move
         assert all(same) == (moment <= cut), iso(moment)
 
 
-def test_it_follows_the_sites_method_and_declarations(service, pool, client):
+def test_it_follows_the_sites_method(service, pool, client):
     starts, hours = days_before(MIDNIGHT, 6), np.arange(MIDNIGHT - 6 * DAY, MIDNIGHT, HOUR)
     sources = [run(start, source=name, temperature=value) for start in starts for name, value in (("a", 10), ("b", 14))]
     load(service, history(*sources, temperature=readings(hours, 8 + np.sin(hours))))
@@ -100,8 +111,31 @@ def test_it_follows_the_sites_method_and_declarations(service, pool, client):
 
     assert (last().tier, last().raw) == ("bias", 12)
     choose_method(service, "mast", "blend")
-    quality.declare(service, "mast", Declaration("suspend", "b", MIDNIGHT - 4 * DAY))
-    assert last()[["origin", "tier", "value"]].tolist() == ["hindcast", "raw", 10]
+    assert last()[["origin", "tier", "value"]].tolist() == ["hindcast", "raw", 12]
+
+
+@pytest.mark.parametrize(
+    "declaration",
+    [
+        Declaration("suspend", "b", MIDNIGHT - 40 * DAY),
+        Declaration("exclude", None, MIDNIGHT - 40 * DAY),
+        Declaration("shift", "b", MIDNIGHT, variable="temperature", amount=3),
+    ],
+    ids=lambda each: each.kind,
+)
+def test_a_declaration_counts_only_while_it_stood(service, pool, declaration):
+    starts, hours = days_before(MIDNIGHT, 6), np.arange(MIDNIGHT - 6 * DAY, MIDNIGHT, HOUR)
+    sources = [run(start, source=name, temperature=value) for start in starts for name, value in (("a", 10), ("b", 14))]
+    load(service, history(*sources, temperature=readings(hours, 8 + np.sin(hours))))
+
+    def values():
+        hindcast(service, pool, HindcastPlan(("mast",), ("temperature",)))
+        predictions = (each.predictions["temperature"] for each in hindcasts_of(service, "mast").values())
+        return np.array([(each.raw[0, 0], each.value[0, 0]) for each in predictions])
+
+    undeclared = values()
+    declared_at(service, "mast", starts[2], declaration, withdrawn_at=starts[4])
+    assert (values() != undeclared).any(axis=1).tolist() == [False, False, True, True, False, False]
 
 
 def test_it_fills_the_history_and_answers_nothing_else(service, pool, client, mast):
