@@ -9,23 +9,14 @@ from app.cli.options import AsJson, moment_of
 from app.cli.running import opened_service
 
 
+@option.with_shared
 def forecast(
+    shared: option.Shared,
     sites: Annotated[list[str], typer.Argument(metavar="SITE...", help="Sites or zones.")],
-    variables: option.Named = "",
     hours: Annotated[int | None, typer.Option(help="1 to 192. [default: all that have a value]")] = None,
     start: Annotated[int | None, typer.Option(parser=moment_of, metavar="TIME", help="The first time wanted.")] = None,
     end: Annotated[int | None, typer.Option(parser=moment_of, metavar="TIME", help="The last time wanted.")] = None,
     as_of: option.AsOf = None,
-    units: option.Units = "metric",
-    timezone: option.Timezone = None,
-    resolution: option.Resolution = "1h",
-    means: option.Means = False,
-    percentiles: option.Percentiles = "",
-    above: option.Above = None,
-    below: option.Below = None,
-    base: option.Base = None,
-    as_json: AsJson = False,
-    as_csv: option.AsCsv = False,
 ) -> None:
     """Show the forecast of one or more sites."""
     from app.cli.forecast_tables import show_forecast
@@ -33,29 +24,14 @@ def forecast(
     from app.service import reading
     from app.service.in_force import CutOff, find
 
-    options = option.options_of(
-        variables=variables,
-        hours=hours,
-        start=start,
-        end=end,
-        units=units,
-        timezone=timezone,
-        resolution=resolution,
-        means=means,
-        percentiles=percentiles,
-        above=above,
-        below=below,
-        base=base,
-        as_json=as_json,
-        as_csv=as_csv,
-    )
+    options = shared.options(hours=hours, start=start, end=end)
     if len(sites) > reading.MOST_SITES:
         raise typer.BadParameter(f"Name up to {reading.MOST_SITES:,} sites at a time.")
     with opened_service() as service:
         found = find(service, sites, CutOff.of(service, as_of, exact=len(sites) > 1))
-    if (as_json or as_csv) and len(sites) == 1:
+    if not shared.in_table and len(sites) == 1:
         return typer.echo(reading.forecast_reply(found, sites[0], options).body, nl=False)
-    if as_json or as_csv:
+    if not shared.in_table:
         return typer.echo(reading.many_forecasts_reply(found, sites, options).body, nl=False)
     failed = False
     for site in dict.fromkeys(sites):

@@ -11,7 +11,6 @@ from app.cli.running import opened_service, show_json
 from app.cli.verification import time_of_day
 
 if TYPE_CHECKING:
-    from app.present.options import Options
     from app.service.excerpts import Excerpts
 
 
@@ -28,24 +27,14 @@ Site = Annotated[str, typer.Argument(metavar="SITE", help="A site or zone.")]
 Day = Annotated[date | None, typer.Option(parser=_date_of, metavar="DATE", help="On the site's calendar; included.")]
 
 
+@option.with_shared
 def history(
-    context: typer.Context,
+    shared: option.Shared,
     site: Site,
     at: Annotated[time, typer.Option(parser=time_of_day, metavar="HH:MM", help="On the site's clock.")] = "09:00",  # type: ignore[assignment]
     day: Annotated[str, typer.Option(metavar="1,2", help="Days ahead; 0 is the same day.")] = "1",
     start: Day = None,
     end: Day = None,
-    variables: option.Named = "",
-    units: option.Units = "metric",
-    timezone: option.Timezone = None,
-    resolution: option.Resolution = "1h",
-    means: option.Means = False,
-    percentiles: option.Percentiles = "",
-    above: option.Above = None,
-    below: option.Below = None,
-    base: option.Base = None,
-    as_json: AsJson = False,
-    as_csv: option.AsCsv = False,
 ) -> None:
     """Show the forecast as it stood at one time of each day."""
     from app.service.history import HistoryRequest, read_history
@@ -53,33 +42,23 @@ def history(
     if not all(len(each) == 1 and each.isdecimal() for each in names_in(day)):
         raise typer.BadParameter(f"{day!r} is not a list of days ahead. Write it like 1, or 1,2,3.")
     asked = HistoryRequest(at, tuple(map(int, names_in(day))), start, end)
-    with opened_service() as service, read_history(service, site, asked, _options(context)) as found:
-        _show(found, f"as it stood at {at:%H:%M}", in_table=not (as_json or as_csv))
+    with opened_service() as service, read_history(service, site, asked, shared.options()) as found:
+        _show(found, f"as it stood at {at:%H:%M}", in_table=shared.in_table)
 
 
+@option.with_shared
 def vintages(
-    context: typer.Context,
+    shared: option.Shared,
     site: Site,
     valid_time: Annotated[
         int, typer.Argument(parser=moment_of, metavar="TIME", help="The hour, or a time in the day.")
     ],
-    variables: option.Named = "",
-    units: option.Units = "metric",
-    timezone: option.Timezone = None,
-    resolution: option.Resolution = "1h",
-    means: option.Means = False,
-    percentiles: option.Percentiles = "",
-    above: option.Above = None,
-    below: option.Below = None,
-    base: option.Base = None,
-    as_json: AsJson = False,
-    as_csv: option.AsCsv = False,
 ) -> None:
     """Show what each forecast said of one hour or day."""
     from app.service.vintages import read_vintages
 
-    with opened_service() as service, read_vintages(service, site, valid_time, _options(context)) as found:
-        _show(found, "by each forecast", in_table=not (as_json or as_csv))
+    with opened_service() as service, read_vintages(service, site, valid_time, shared.options()) as found:
+        _show(found, "by each forecast", in_table=shared.in_table)
 
 
 def issues(
@@ -98,12 +77,6 @@ def issues(
     if as_json:
         return show_json({"site": site, "issue_time": times})
     return typer.echo("\n".join(times) or "No forecast was issued in that period.")
-
-
-def _options(context: typer.Context) -> "Options":
-    """From those of a command's parameters that it shares with `forecast`."""
-    own = ("site", "at", "day", "start", "end", "valid_time")
-    return option.options_of(**{name: value for name, value in context.params.items() if name not in own})
 
 
 def _show(found: "Excerpts", title: str, *, in_table: bool) -> None:

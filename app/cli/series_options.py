@@ -1,10 +1,14 @@
 """The options of the commands that show forecasts. They mean what the API's parameters do."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import update_wrapper
+from inspect import Signature, signature
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from app.cli.options import moment_of, names_in
+from app.cli.options import AsJson, moment_of, names_in
 
 if TYPE_CHECKING:
     from app.present.options import Options
@@ -31,30 +35,58 @@ def timezone_for(timezone: str | None, *, in_table: bool) -> str:
     return timezone or ("local" if in_table else "UTC")
 
 
-def options_of(
-    *,
-    variables: str,
-    percentiles: str,
-    above: list[str] | None,
-    below: list[str] | None,
-    timezone: str | None,
-    as_json: bool,
-    as_csv: bool,
-    **others: Any,
-) -> "Options":
-    from app.present.options import Options, thresholds_in
+@dataclass(frozen=True, kw_only=True)
+class Shared:
+    """Those that `forecast`, `history` and `vintages` have in common."""
 
-    if as_json and as_csv:
-        raise typer.BadParameter("Choose one of --json and --csv.")
-    try:
-        percents = tuple(map(float, names_in(percentiles)))
-    except ValueError:
-        raise typer.BadParameter(f"{percentiles!r} is not a list of percentiles. Write it like 5,50,95.") from None
-    return Options(
-        variables=tuple(names_in(variables)),
-        percentiles=percents,
-        thresholds=thresholds_in(above=names_in(",".join(above or ())), below=names_in(",".join(below or ()))),
-        timezone=timezone_for(timezone, in_table=not (as_json or as_csv)),
-        format="csv" if as_csv else "json",
-        **others,
-    )
+    variables: Named = ""
+    units: Units = "metric"
+    timezone: Timezone = None
+    resolution: Resolution = "1h"
+    means: Means = False
+    percentiles: Percentiles = ""
+    above: Above = None
+    below: Below = None
+    base: Base = None
+    as_json: AsJson = False
+    as_csv: AsCsv = False
+
+    @property
+    def in_table(self) -> bool:
+        return not (self.as_json or self.as_csv)
+
+    def options(self, **window: Any) -> "Options":
+        from app.present.options import Options, thresholds_in
+
+        if self.as_json and self.as_csv:
+            raise typer.BadParameter("Choose one of --json and --csv.")
+        try:
+            percents = tuple(map(float, names_in(self.percentiles)))
+        except ValueError:
+            remedy = "Write it like 5,50,95."
+            raise typer.BadParameter(f"{self.percentiles!r} is not a list of percentiles. {remedy}") from None
+        above, below = (names_in(",".join(each or ())) for each in (self.above, self.below))
+        return Options(
+            variables=tuple(names_in(self.variables)),
+            units=self.units,
+            timezone=timezone_for(self.timezone, in_table=self.in_table),
+            resolution=self.resolution,
+            means=self.means,
+            percentiles=percents,
+            thresholds=thresholds_in(above=above, below=below),
+            base=self.base,
+            format="csv" if self.as_csv else "json",
+            **window,
+        )
+
+
+def with_shared(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer reads options from a signature, so this spreads the command's first parameter, a `Shared`, into it."""
+    own, shared = list(signature(command).parameters.values())[1:], signature(Shared).parameters
+
+    def spread(**values: Any) -> None:
+        command(Shared(**{name: values.pop(name) for name in shared}), **values)
+
+    update_wrapper(spread, command)
+    spread.__signature__ = Signature([*own, *shared.values()])  # type: ignore[attr-defined]
+    return spread
