@@ -19,7 +19,7 @@ from app.service.context import Service
 from app.service.methods import choice_for
 from app.service.pool_context import service_of
 from app.service.settings import Settings
-from app.store import choices, forecasts, inputs, registry, sites
+from app.store import choices, forecasts, inputs, registry, sites, zones
 from app.store.sites import SiteState
 from app.weather.times import MINUTE
 
@@ -40,10 +40,16 @@ class Issuer:
     def __call__(self, service: Service, site_id: str) -> None:
         is_burst = time.monotonic() - self._recent[0] < MINUTE
         self._recent.append(time.monotonic())
-        if not is_burst:
+        if not is_burst and not _is_large_zone(service, site_id):
             return issue_if_due(service, site_id)
         self._executor.submit(logs.carried(_as_task), service.settings, service.clock.portable(), site_id).result()
         return service.replies.forget(site_id)
+
+
+def _is_large_zone(service: Service, site_id: str) -> bool:
+    with service.database.reading() as connection:
+        zone = zones.find(connection, site_id)
+    return zone is not None and len(zone.members) > zone_issuing.MOST_ISSUED_AT_ONCE
 
 
 def _as_task(settings: Settings, clock: Clock, site_id: str) -> None:

@@ -22,6 +22,7 @@ from app.store import due
 log = logging.getLogger(__name__)
 _CATCH_UP_SECONDS, _CATCH_UP_SITES = 10, 1000
 _TURN_SECONDS = 0.0002
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000  # at Python's 700, listing a large fleet spends a third of its time collecting
 
 
 @contextmanager
@@ -41,6 +42,7 @@ def _avoid_pauses() -> None:
     # A full collection would go through all that the libraries have loaded, which takes a tenth of a second.
     gc.collect()
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     # The event loop lets go of the interpreter at each request, and would wait 5 ms to get it back from a slow route.
     sys.setswitchinterval(_TURN_SECONDS)
 

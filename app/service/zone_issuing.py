@@ -14,6 +14,7 @@ from app.store import forecasts, registry, sites, zones
 from app.store.database import Connection
 from app.store.sites import SiteState
 
+MOST_ISSUED_AT_ONCE = 100  # members, of some milliseconds each: more are left to a process of the pool
 _SHORTEST_PAUSE, _LONGEST_PAUSE, _PAUSE_PER_MEMBER = 5, 600, 0.3  # seconds
 
 

@@ -14,13 +14,12 @@ from app.learn.zones.correlation import unit_vectors
 from app.service import auditing
 from app.service.context import Service
 from app.service.issuing import issue_if_due
-from app.service.zone_issuing import pause_of
+from app.service.zone_issuing import MOST_ISSUED_AT_ONCE, pause_of
 from app.store import sites, zones
 from app.store.database import Connection, lock
 from app.weather.site import Site
 
 MOST_SITES, MOST_DATES, MOST_WEIGHTS = 10_000, 500, 100_000
-MOST_ISSUED_AT_ONCE = 100  # sites, each of which takes some milliseconds
 
 
 def list_zones(service: Service) -> list[Zone]:
