@@ -28,6 +28,7 @@ from app.api.access import guard
 from app.api.bodies import LimitedBodies
 from app.api.cached import CachedReplies
 from app.api.common import Opened
+from app.api.examples import add_examples
 from app.api.observing import Observing
 from app.api.problems import answer_with_problems, documented
 from app.api.queries import KnownParameters
