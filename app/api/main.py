@@ -83,6 +83,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     ):
         app.include_router(router)
     answer_with_problems(app)
+    add_examples(app)
     # From the innermost outwards.
     app.add_middleware(LimitedBodies)
     app.add_middleware(KnownParameters)
