@@ -74,8 +74,8 @@ class Trees:
         return self.number.take(node).sum(axis=0) + self.base
 
 
-def in_blocks(features: Floats, rows: int) -> list[Floats]:
-    return np.split(features, range(rows, len(features), rows))
+def in_blocks(table: NDArray[Any], rows: int) -> list[NDArray[Any]]:
+    return np.split(table, range(rows, len(table), rows))
 
 
 def _arrays(data: bytes, key: str) -> list[NDArray[Any]]:

@@ -21,7 +21,7 @@ from app.store import packing
 from app.store.objects import Objects
 
 FORMAT = 1
-_KEPT_IN_MEMORY = 48  # up to 2 MB each in use; enough that shared models stay while a fleet's own pass through
+_KEPT_IN_MEMORY = 48  # about 2 MB each in use; enough that shared models stay while a fleet's own pass through
 _ERRORS_KEPT_IN_MEMORY = 10_000  # they are small, and a zone reads those of all its members
 
 

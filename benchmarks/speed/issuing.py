@@ -1,10 +1,11 @@
 """Issuing for every site of the fleet, from the store to the store, beside XGBoost's bare calls. Each has one thread.
 
 A site has temperature and dew point. It also issues what those imply: relative humidity, and the daily maximum and
-minimum. The baseline makes only two forecasts a site, of 192 hours, from a matrix and a model that are in memory.
+minimum. Each has a model of its own on top of a shared one. The goal's baseline has only the first two, of 192 hours,
+from a matrix and a model that are in memory. A second baseline has all five, with one model each.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -12,7 +13,7 @@ from functools import partial
 import numpy as np
 import xgboost
 
-from app.learn.outlook import HORIZON_HOURS
+from app.learn.outlook import HORIZON_DAYS, HORIZON_HOURS
 from app.service.context import open_service
 from app.service.issuing import issue_if_due
 from app.service.settings import Settings
@@ -21,15 +22,22 @@ from benchmarks.speed.figures import Bench, Figure, side_by_side
 from benchmarks.speed.fleet import NOW, VARIABLES, Stopped, issued_fleet
 
 _COLUMNS = 30
+_SUPPLIED_ROWS = (HORIZON_HOURS,) * len(VARIABLES)
+_IMPLIED_ROWS = (HORIZON_HOURS, HORIZON_DAYS + 1, HORIZON_DAYS + 1)
 
 
 def figures(bench: Bench) -> list[Figure]:
     fleet = issued_fleet(bench, bench.sites).copied_to(bench.folder / "issuing")
     bare = _bare_calls()
+    supplied, implied = partial(bare, _SUPPLIED_ROWS), partial(bare, _IMPLIED_ROWS)
     with issuer(fleet.settings, fleet.site_ids) as issue:
-        by_site = [side_by_side(partial(issue, site_id), bare, rounds=1) for site_id in fleet.site_ids]
-    ours, baseline = np.sum(by_site, axis=0)
-    return [Figure(f"Issuing for {fleet.size:,} sites", ours, "bare predict and SHAP calls", baseline, "s", at_most=2)]
+        by_site = [side_by_side(partial(issue, site_id), supplied, implied, rounds=1) for site_id in fleet.site_ids]
+    ours, of_two, of_three = np.sum(by_site, axis=0)
+    work = f"Issuing for {fleet.size:,} sites"
+    return [
+        Figure(work, ours, "bare predict and SHAP calls, 2 variables", of_two, "s", at_most=2),
+        Figure(work, ours, "the same, all 5 that are issued", of_two + of_three, "s"),
+    ]
 
 
 @contextmanager
@@ -45,15 +53,15 @@ def issuer(settings: Settings, site_ids: list[str]) -> Iterator[Callable[[str], 
             assert all(sites.get(connection, site_id).issued_at == now for site_id in site_ids)
 
 
-def _bare_calls() -> Callable[[], None]:
+def _bare_calls() -> Callable[[Sequence[int]], None]:
     random = np.random.default_rng(0)
     features = random.normal(size=(20_000, _COLUMNS)).astype(np.float32)
     target = np.sin(features) @ random.normal(size=_COLUMNS) + random.normal(size=len(features))
     booster = xgboost.train({"max_depth": 4, "nthread": 1}, xgboost.DMatrix(features, target, nthread=1), 100)
 
-    def calls() -> None:
-        for _ in VARIABLES:
-            matrix = xgboost.DMatrix(features[:HORIZON_HOURS], nthread=1)
+    def calls(sizes: Sequence[int]) -> None:
+        for rows in sizes:
+            matrix = xgboost.DMatrix(features[:rows], nthread=1)
             booster.predict(matrix)
             booster.predict(matrix, pred_contribs=True)
 

@@ -43,8 +43,9 @@ class Rows:
         start = max(series.now - _LONGEST_REACH, 0)
         values = series.values[:, start:]
         unknown = np.isnan(values)
-        total, count = zeroed(values, unknown).astype(np.float64), (~unknown).astype(np.int32)
-        sums = [Series(each.cumsum(axis=1, out=each), series.now - start) for each in (total, count)]
+        total = zeroed(values, unknown).astype(np.float64).cumsum(axis=1)
+        count = (~unknown).astype(np.float32).cumsum(axis=1)
+        sums = [Series(each, series.now - start) for each in (total, count)]
         return lambda first, last: ratio(*(self.at(each, last) - self.at(each, first - 1) for each in sums))
 
     def sun_at(self, moments: Ints) -> Floats:
