@@ -57,7 +57,7 @@ async def _take(request: Request, service: Service, read: Callable[[Table, int],
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type not in _FORMATS:
         raise UnsupportedMediaType(f"Send the rows with a Content-Type of {' or '.join(_FORMATS)}.")
-    body = await request.body()
+    body = b"".join([chunk async for chunk in request.stream() if chunk])  # `request.body` would copy it
 
     def store() -> Stored:
         _check_size(body, media_type)

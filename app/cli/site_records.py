@@ -33,8 +33,7 @@ def list_sites(as_json: AsJson = False) -> None:
 
 
 def _show_feeds(service: "Service") -> None:
-    from app.service.feeds.adding import list_subscriptions
-    from app.service.feeds.folder import refused_files
+    from app.service.feeds.overview import list_subscriptions, refused_files
     from app.service.feeds.pieces import missing_history
 
     lines, now = [], service.clock.now()

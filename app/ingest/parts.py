@@ -32,7 +32,7 @@ def read_in_parts(
     known: Mapping[str, Site] = NO_SITES,
     scratch: Scratch[SiteRows] | None = None,
 ) -> Batch:
-    """The batch has its rows set aside, in `scratch` if many tables are to share one."""
+    """The rows of all but the last part are set aside, in `scratch` if many tables are to share one."""
     parts = _by_site(Pieces(pieces), options, known)
     return _settled(lambda: (part.whole() for part in parts), read, partial(_joined, scratch or Scratch()))
 
@@ -42,8 +42,8 @@ def _joined(scratch: Scratch[SiteRows], parts: Iterable[Batch]) -> Batch:
     for part in parts:
         if part.first_seen or part.sites:  # the last part with rows speaks for the table
             batch.notes, batch.warnings = [], []
-        batch.add(part)
         batch.set_aside(scratch)
+        batch.add(part)
     return batch
 
 

@@ -53,7 +53,7 @@ class Pieces:
         """It empties the list, so that the rows are not held twice."""
         table = replace(
             pieces[-1],
-            cells={key: pa.concat_arrays([_column(piece, key) for piece in pieces]) for key in self._headings},
+            cells={key: _column(pieces, key) for key in self._headings},
             row_numbers=np.concatenate([piece.row_numbers for piece in pieces]),
             headings=self._headings,
             units={key: pieces[-1].units.get(key, "") for key in self._headings},
@@ -75,8 +75,9 @@ class Pieces:
             yield from [pieces] if span == 1 else pieces.dealt(part_of, parts[number * span :][:span], kept)
 
 
-def _column(piece: Table, key: str) -> pa.Array:
-    return piece.cells[key] if key in piece.cells else pa.repeat("", len(piece))
+def _column(pieces: Sequence[Table], key: str) -> pa.Array:
+    columns = [piece.cells[key] if key in piece.cells else pa.repeat("", len(piece)) for piece in pieces]
+    return pa.concat_arrays(columns) if len(columns) > 1 else columns[0]
 
 
 def merged(tables: Sequence[Table]) -> Table:

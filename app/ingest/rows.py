@@ -20,7 +20,7 @@ from app.ingest.tables.intervals import INTERVAL_FIELDS, STAMP_SLACK
 from app.ingest.tables.moments import TIME_PARTS, Moments
 from app.ingest.tables.values import Values, converted
 from app.learn.history import EARLIEST_VALID_BEFORE_INIT, Readings, Run
-from app.weather.arrays import Floats, Ints
+from app.weather.arrays import Floats, Ints, Mask
 from app.weather.site import Site
 from app.weather.times import DAY, HOUR, iso
 from app.weather.variables import find
@@ -87,8 +87,7 @@ def read_runs(table: Table, options: ImportOptions = NO_OPTIONS, known: Mapping[
     # Beside a whole valid_time, an hour or a month is a predictor like any other.
     keys = (*_RUN_KEYS, *(() if "valid_time" in fields else TIME_PARTS))
     numbers = {name: fields.numbers(name) for name in fields.value_names(keys)}
-    run_keys = {"site": site, "source": source, "init_time": init_time, "available_time": available_time}
-    run_number = pd.DataFrame(run_keys).groupby(list(run_keys)).ngroup().to_numpy()
+    run_number = _numbered(np.stack([site, source, init_time, available_time]))
     valid_time = moments.valid_time(run_number, numbers)
     outside = (valid_time < init_time - EARLIEST_VALID_BEFORE_INIT) | (valid_time > init_time + LONGEST_RUN_DAYS * DAY)
     table.refuse_any(
@@ -144,12 +143,12 @@ def read_observations(
         is_end = (np.bincount(site)[site] == 1) & (valid_time % HOUR <= STAMP_SLACK)
         batch.hour_ends = {moments.site_ids[index]: amounts for index in site[is_end]}
     bounds = np.searchsorted(site[rows.row], np.arange(len(moments.site_ids) + 1))
+    available_time = available_time[rows.row]
     for site_id, start, end in zip(moments.site_ids, bounds, bounds[1:], strict=False):
         for name, column in zip(rows.names, rows.values, strict=True):
-            if len(at := start + np.flatnonzero(~np.isnan(column[start:end]))):
-                batch.observations[site_id][name] = Readings(
-                    rows.valid_time[at], available_time[rows.row[at]], column[at]
-                )
+            readings = Readings(rows.valid_time[start:end], available_time[start:end], column[start:end])
+            if (has_value := ~np.isnan(readings.value)).any():
+                batch.observations[site_id][name] = readings if has_value.all() else readings[has_value]
     return _explained(batch, fields, "observations")
 
 
@@ -190,11 +189,22 @@ def _time_column(fields: Fields) -> str:
     return next(name for name in ("valid_time", *TIME_PARTS) if name in fields)
 
 
+def _in_order(keys: Ints) -> tuple[Ints, Mask]:
+    """The rows in order of their keys [key, row], and which of them is then the first with its key."""
+    order = np.lexsort(keys[::-1])
+    return order, np.r_[True, np.diff(keys.take(order, axis=1)).any(axis=0)]
+
+
+def _numbered(keys: Ints) -> Ints:
+    (order, is_first), number = _in_order(keys), np.empty(keys.shape[1], dtype=np.int64)
+    number[order] = np.cumsum(is_first) - 1
+    return number
+
+
 def _without_repeats(fields: Fields, keys: Ints, rows: Values) -> Values:
     """One row for each key, in order of key. Rows with the same key are joined, unless they contradict each other."""
-    order = np.lexsort(keys[::-1])
-    ordered, rows = keys[:, order], rows[order]
-    is_first = np.r_[True, (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)]
+    order, is_first = _in_order(keys)
+    rows = rows[order]
     if is_first.all():
         return rows
     starts, group = np.flatnonzero(is_first), np.cumsum(is_first) - 1

@@ -29,7 +29,7 @@ class SiteRows:
             list(map(_DETAILS, runs)),
             [len(run.valid_time) for run in runs],
             np.concatenate([run.valid_time for run in runs] or [[]]),
-            np.concatenate([run.values for run in runs] or [[]], axis=None),
+            np.concatenate([run.values.ravel() for run in runs] or [[]]),
             observations,
         )
 

@@ -7,7 +7,7 @@ from typing import IO
 
 from app.errors import InvalidInput
 
-BLOCK_BYTES = 2 * 2**20
+BLOCK_BYTES = 2**20
 
 
 def decoded(origin: str, stream: IO[bytes], encoding: str) -> Iterator[str]:

@@ -1,16 +1,14 @@
 """Model runs and observations. Rows are only ever added."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, repeat
-from operator import attrgetter
+from itertools import chain
 
 import numpy as np
 from sqlalchemy import ColumnElement, Table, exists, func, select
 
 from app.learn.history import EARLIEST_VALID_BEFORE_INIT, History, Readings, Run
 from app.store import declarations, packing
-from app.store.database import Connection, insert_many
+from app.store.database import Connection
 from app.store.tables.inputs import observations, observed_variables, runs
 from app.weather.arrays import Floats, Ints
 from app.weather.site import Site
@@ -36,38 +34,8 @@ class _Columns:
     columns: tuple[str, ...]
 
 
-def add_runs(connection: Connection, site_id: str, new: Sequence[Run], revision: int, now: int) -> None:
-    columns = ("site", "stored_at", "revision", *_RUN_FIELDS, "last_valid_time", "packed")
-    rows = (
-        (site_id, now, revision, *attrgetter(*_RUN_FIELDS)(run), int(run.valid_time[-1]), _packed(run)) for run in new
-    )
-    insert_many(connection, runs, columns, rows)
-
-
-def _packed(run: Run) -> bytes:
+def packed_run(run: Run) -> bytes:
     return packing.pack(_PackedRun((run.valid_time - run.init_time).astype(np.int32), run.columns, run.values))
-
-
-def add_observations(
-    connection: Connection, site_id: str, new: Mapping[str, Readings], revision: int, now: int
-) -> None:
-    known_since = observed_since(connection, site_id, revision)
-    for name, readings in new.items():
-        # By way of the shortest decimal form, so that the table shows 22.4 and not 22.399999618.
-        distinct, position = np.unique(readings.value, return_inverse=True)
-        values = distinct.astype(str).astype(np.float64)[position].tolist()
-        times = readings.valid_time.tolist(), readings.available_time.tolist()
-        insert_many(
-            connection,
-            observations,
-            ("site", "variable", "revision", "stored_at", "valid_time", "available_time", "value"),
-            zip(repeat(site_id), repeat(name), repeat(revision), repeat(now), *times, values, strict=False),
-        )
-        since = min(times[1])
-        if since < known_since.get(name, since + 1):
-            connection.execute(
-                observed_variables.insert().values(site=site_id, variable=name, revision=revision, since=since)
-            )
 
 
 def load(

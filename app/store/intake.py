@@ -11,7 +11,7 @@ from sqlalchemy import Table, exists, func, select
 
 from app.learn.history import EARLIEST_VALID_BEFORE_INIT, History, Readings
 from app.store.database import Connection, insert_many
-from app.store.inputs import _packed as packed_run
+from app.store.inputs import packed_run
 from app.store.tables.inputs import observations, observed_variables, runs
 from app.store.tables.sites import sites
 

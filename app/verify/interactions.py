@@ -1,17 +1,22 @@
-"""SHAP interaction values: how far one feature's effect depends on another."""
+"""SHAP interaction values: how far one feature's effect depends on another.
+
+XGBoost is loaded only once they are asked for, which a server or a command may never do.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-import xgboost
 
 from app.learn.cases import Cases
-from app.learn.methods.msb.model import MultiSiteBoost
 from app.learn.methods.stack import Stack
 from app.learn.model import Model
 from app.verify.attribution import drawn, parts_of
 from app.weather.arrays import Floats
+
+if TYPE_CHECKING:
+    import xgboost
 
 _MOST_CASES = 60  # each costs as much as explaining it twice for every feature
 _FEATURES = 10
@@ -49,6 +54,8 @@ def interactions(model: Model, cases: Cases) -> Interactions:
 
 def _of_trees(model: Model, cases: Cases) -> Iterator[tuple[Sequence[str], Floats]]:
     """Each forest's features, and their interaction values as [case, name, name] in the variable's unit."""
+    from app.learn.methods.msb.model import MultiSiteBoost
+
     own = model.correction
     if isinstance(own, Stack) and own.forest:
         values = _values(own.forest.boosters, cases.columns(own.forest.names))
@@ -60,6 +67,8 @@ def _of_trees(model: Model, cases: Cases) -> Iterator[tuple[Sequence[str], Float
         yield from _of_trees(model.shared, cases)
 
 
-def _values(boosters: Sequence[xgboost.Booster], features: Floats) -> Floats:
+def _values(boosters: Sequence["xgboost.Booster"], features: Floats) -> Floats:
+    import xgboost
+
     matrix = xgboost.DMatrix(features, nthread=1)
     return np.mean([booster.predict(matrix, pred_interactions=True) for booster in boosters], axis=0)

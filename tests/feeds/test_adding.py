@@ -9,7 +9,7 @@ from app.errors import Conflict, InvalidInput, NotFound
 from app.ingest.feeds.wishes import Wish, read_wishes
 from app.learn.history import History, Readings
 from app.service import managing
-from app.service.feeds.adding import list_subscriptions
+from app.service.feeds.overview import list_subscriptions
 from app.weather.site import Site
 from app.weather.times import iso
 from tests.feeds.replay_server import error

@@ -1,6 +1,6 @@
 """Dates and clock times as they are written, before any time zone is applied."""
 
-import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,6 +22,7 @@ _STAMP = rf"^(?P<date>{_DATE})(?:(?:T|[ _,]+){_CLOCK})?$"
 _RUN_TOGETHER = r"^((?:19|20)\d{6})(\d\d|\d{4}|\d{6})(Z?)$"
 _UNIX_TIME = r"^1[0-8]\d{8}(\d{3})?$"  # 2001 to 2030, before such a number could be read as a date and an hour
 _PLAIN_FORMATS = ("%Y-%m-%d", "%Y%m%d", "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y", "%d-%b-%y")
+_TEXTS_AT_A_TIME = 50_000  # taking one apart needs several times its room
 _ORDERS = {"dmy": ("%d-%m-%Y", "%d-%m-%y"), "mdy": ("%m-%d-%Y", "%m-%d-%y"), "ymd": ("%y-%m-%d",)}
 
 
@@ -38,9 +39,10 @@ class Stamps:
 
 def read_stamps(table: Table, field: str, date_order: str | None, *, optional: bool = False) -> Stamps:
     position, texts = _tidied(table, field)
-    parts = pc.extract_regex(pc.replace_substring_regex(texts, _RUN_TOGETHER, r"\1T\2\3"), _STAMP)
-    day, date_order = _days(table, field, pc.struct_field(parts, "date").fill_null(""), position, date_order)
-    clock, offset, again = _clocks(parts)
+    starts = range(0, len(texts), _TEXTS_AT_A_TIME)
+    dates, *of_clocks = zip(*(_date_and_clock(texts.slice(at, _TEXTS_AT_A_TIME)) for at in starts), strict=True)
+    day, date_order = _days(table, field, pa.concat_arrays(dates), position, date_order)
+    clock, offset, again = map(np.concatenate, of_clocks)
     is_unix = _mask(pc.match_substring_regex(texts, _UNIX_TIME))
     seconds = _figures(pc.utf8_slice_codeunits(texts.filter(is_unix), 0, 10))
     day[is_unix], clock[is_unix], offset[is_unix] = seconds // DAY * DAY, seconds % DAY, 0
@@ -49,6 +51,11 @@ def read_stamps(table: Table, field: str, date_order: str | None, *, optional: b
         wrong[position], field, "is not a time. Write it like 2025-07-15T00:00Z or 2025-07-15T02:00+02:00."
     )
     return Stamps(day[position], clock[position], offset[position], again[position], date_order)
+
+
+def _date_and_clock(texts: pa.Array) -> tuple[pa.Array, Floats, Floats, Mask]:
+    parts = pc.extract_regex(pc.replace_substring_regex(texts, _RUN_TOGETHER, r"\1T\2\3"), _STAMP)
+    return pc.struct_field(parts, "date").fill_null(""), *_clocks(parts)
 
 
 def read_clocks(table: Table, field: str) -> Stamps:
@@ -80,13 +87,13 @@ def _days(
     table: Table, field: str, dates: pa.Array, position: np.ndarray, order: str | None
 ) -> tuple[Floats, str | None]:
     encoded = dates.dictionary_encode()
-    texts = pd.Series([re.sub(r"[-/., ]+", "-", text) for text in encoded.dictionary.to_pylist()], dtype="str")
+    texts = _texts(pc.replace_substring_regex(encoded.dictionary, r"[-/., ]+", "-").to_pylist())
     index = encoded.indices.to_numpy()
     plain = _parsed(texts, _PLAIN_FORMATS)
     unclear = table.findings.gathered((field, "dates"), texts[np.isnan(plain) & (texts != "")])
     if not unclear:
         return plain[index], None
-    of_table = pd.Series(list(unclear), dtype="str")
+    of_table = _texts(unclear)
     faults = {name: np.isnan(_parsed(of_table, _ORDERS[name])).sum() for name in ([order] if order else _ORDERS)}
     (order, days), *rivals = (
         (name, np.fmax(plain, _parsed(texts, _ORDERS[name]))) for name in faults if faults[name] == min(faults.values())
@@ -101,11 +108,20 @@ def _days(
     return days[index], order
 
 
-def _parsed(texts: pd.Series, formats: tuple[str, ...]) -> Floats:
-    return np.fmax.reduce([_seconds(pd.to_datetime(texts, format=form, errors="coerce")) for form in formats])
+def _texts(texts: Iterable[str]) -> np.ndarray:
+    return np.array(list(texts), dtype=object)
 
 
-def _seconds(moments: pd.Series) -> Floats:
+def _parsed(texts: np.ndarray, formats: tuple[str, ...]) -> Floats:
+    """No text fits two of the formats in different ways."""
+    days = np.full(len(texts), np.nan)
+    for form in formats:
+        if (left := np.isnan(days) & (texts != "")).any():
+            days[left] = _seconds(pd.to_datetime(texts[left], format=form, errors="coerce"))
+    return days
+
+
+def _seconds(moments: pd.Series | pd.DatetimeIndex) -> Floats:
     return (moments.to_numpy("datetime64[s]") - np.datetime64(0, "s")) / np.timedelta64(1, "s")
 
 

@@ -23,7 +23,7 @@ class Values:
     values: Floats  # [name, row]
 
     def __getitem__(self, rows: Ints) -> "Values":
-        return Values(self.row[rows], self.valid_time[rows], self.names, self.values[:, rows])
+        return Values(self.row[rows], self.valid_time[rows], self.names, self.values.take(rows, axis=1))
 
 
 def converted(fields: Fields, numbers: Mapping[str, Floats], series: Ints, valid_time: Ints, known_at: Ints) -> Values:

@@ -38,11 +38,6 @@ def subscribe(service: Service, subscriptions: Sequence[Subscription], *, attend
             feeds.put(connection, replace(each, attended_until=until))
 
 
-def list_subscriptions(service: Service) -> list[Subscription]:
-    with service.database.reading() as connection:
-        return list(feeds.subscriptions(connection).values())
-
-
 def bring_up(
     service: Service,
     executor: Executor,

@@ -40,11 +40,6 @@ def _report_missing(folder: Path | None, hour: int) -> None:
     log.warning("%s is not a folder. Make it, or correct SITECAST_WATCH_FOLDER.", folder)
 
 
-def refused_files(service: Service) -> dict[str, str]:
-    with service.database.reading() as connection:
-        return {name: file.error for name, file in watched_files.everything(connection).items() if file.error}
-
-
 class _Round:
     def __init__(self, service: Service, pause: Pause) -> None:
         self._service, self._pause, self._now = service, pause, time.time()

@@ -140,7 +140,6 @@ def test_memory_does_not_grow_with_the_sites():
     with (
         patch("app.ingest.pieces.MOST_CELLS", 30_000),
         patch("app.ingest.text.BLOCK_BYTES", 2**17),
-        patch("app.ingest.scratch._IN_MEMORY_BYTES", 1),
     ):
         few = peak(10)
         assert peak(100) < 1.5 * few
@@ -148,6 +147,6 @@ def test_memory_does_not_grow_with_the_sites():
 
 def test_a_temporary_folder_that_takes_nothing_is_explained(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
-    monkeypatch.setattr("app.ingest.scratch._IN_MEMORY_BYTES", 1)
+    monkeypatch.setattr("app.ingest.pieces.MOST_CELLS", 1)
     with pytest.raises(StoreUnavailable, match="TMPDIR"):
-        read_in_parts(csv_pieces("t", io.BytesIO(b"site,valid_time,temperature\na,1738404000,5\n")), read_any)
+        read_in_parts(csv_pieces("t", io.BytesIO(b"site,valid_time,temperature\na,1738404000,5\nb,1738404000,5\n")), read_any)
