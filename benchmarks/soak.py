@@ -1,6 +1,6 @@
 """A simulated month at speed, on PostgreSQL, with replicas killed at random and one outage of the database.
 
-python -m benchmarks.soak [--days 30] [--sites 50] [--minutes 8] ...
+python -m benchmarks.soak [--days 30] [--sites 50] [--minutes 10] ...
 """
 
 import random
@@ -22,6 +22,7 @@ from app.ingest.simulated import SITES
 from app.service.clock import Clock, ReplayClock
 from app.service.pool import open_pool
 from app.service.retraining import retrain
+from app.service.schedule import next_retrain
 from app.service.settings import Settings
 from app.weather.times import DAY, iso
 from benchmarks.soak_checks import Record, report
@@ -32,6 +33,8 @@ from tests.support.processes import SITECAST, environment, eventually, free_port
 from tests.support.stores import load, service_with_set_clock
 
 _HISTORY_DAYS = 40
+# Hourly deliveries would call for more forecasts than two cores can make at this speed, and leave no time to train.
+_DELIVER_EVERY = DAY
 _RECOVERY_SECONDS = 3  # after the database is back, in which a 503 still counts as the outage's
 _ROUTES = ("/forecast/{}", "/forecast/{}?hours=24", "/explain/{}")
 
@@ -76,15 +79,15 @@ class Soak:
         return reply.is_success
 
     def read(self, site_ids: list[str], choices: random.Random) -> None:
-        while not self.over.wait(0.02):
+        while not self.over.wait(0.04):
             self.call(choices.choice(self.replicas), "GET", choices.choice(_ROUTES).format(choices.choice(site_ids)))
 
     def write(self, rows: list[tuple[int, str, float]], choices: random.Random) -> None:
-        """Each observation once its time has come, and again until it is acknowledged."""
+        """Each site's observations when their delivery is due, and again until they are acknowledged."""
         sent = self.record.acknowledged
         while not self.over.wait(0.5):
             now = self.clock.now()
-            due = [row for row in rows[len(sent) :] if row[0] < now]
+            due = [row for row in rows[len(sent) :] if _delivery(row) < now]
             body = [{"site": site, "valid_time": iso(moment), "temperature": value} for moment, site, value in due]
             if due and self.call(choices.choice(self.replicas), "POST", "/observations", json=body):
                 sent += due
@@ -119,25 +122,31 @@ class Soak:
             time.sleep(1)
 
 
+def _delivery(row: tuple[int, str, float]) -> int:
+    """Each site has a time of day of its own, so that some post is always under way."""
+    return next_retrain(row[1], row[0], every=_DELIVER_EVERY)
+
+
 def main(
     days: int = 30,
     sites: int = 50,
-    minutes: float = 8,
+    minutes: float = 10,
     replicas: int = typer.Option(3, min=2),
-    kill_every: float = 20,
+    kill_every: float = 30,
     outage: float = 60,
     seed: int = 0,
 ) -> None:
     """The days pass in so many minutes. The time between kills, and the outage, are in real seconds."""
     places = [replace(SITES[n % 3], site=replace(SITES[n % 3].site, id=f"sim-{n}")) for n in range(sites)]
     fleet = simulated(_HISTORY_DAYS, places=places, days_ahead=days + 1, only=["temperature"], seed=seed)
-    rows = sorted(
+    rows = [
         (moment, each.site.id, round(value, 1))
         for each in fleet
         for found in [each.observations["temperature"]]
         for moment, value in zip(found.valid_time.tolist(), found.value.tolist(), strict=True)
         if moment > NOW
-    )
+    ]
+    rows.sort(key=_delivery)
     speed, logs = days * DAY / (60 * minutes), Path(tempfile.mkdtemp(prefix="sitecast-soak-"))
     print(f"Simulated: {sites} sites, {days} days at {speed:.0f} times real speed. The servers log to {logs}.")
     with ExitStack() as stack:
