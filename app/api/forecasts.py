@@ -5,6 +5,7 @@ from typing import Any
 
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from starlette.routing import Route
 
 from app.api.cached import respond
 from app.api.common import seconds
@@ -39,6 +40,14 @@ async def read_forecast(site: str, request: Request) -> Response:
     if _takes_long(options):
         return respond(request, await run_in_threadpool(reading.forecast_reply, found, site, options))
     return respond(request, reading.forecast_reply(found, site, options))
+
+
+async def _read_forecast_directly(request: Request) -> Response:
+    return await read_forecast(request.path_params["site"], request)
+
+
+# Tried before all others, since FastAPI's routing would add nearly a tenth to the commonest uncached read.
+SHORTCUT = Route("/forecast/{site}", _read_forecast_directly)
 
 
 @router.get("/forecast", response_model=Forecasts, responses=OR_CSV, openapi_extra=described(ManyForecastsQuery))

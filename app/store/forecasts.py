@@ -16,6 +16,7 @@ from app.store.tables.forecasts import forecasts
 from app.weather.arrays import Floats
 
 _NO_VALUE = 0
+_DIVISORS = np.array([-100, 100], np.float32)  # of an even code, and of an odd one
 
 
 def add(connection: Connection, forecast: Forecast) -> None:
@@ -91,6 +92,6 @@ def _to_hundredths(values: Floats) -> Floats:
 def from_hundredths(codes: Floats) -> Floats:
     whole = codes.view(np.int32)
     values = (whole >> 1).astype(np.float32)
-    values /= np.where(whole & 1, np.float32(100), np.float32(-100))
+    values /= _DIVISORS.take(whole & 1)
     values[whole == _NO_VALUE] = np.nan
     return values

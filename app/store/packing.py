@@ -40,9 +40,9 @@ def _decode_array(_: int, data: memoryview) -> Any:
     code, shape, planes = _ARRAY_PARTS.decode(data)
     count = prod(shape)
     if count in (0, 1, len(planes)):  # no byte is out of place
-        return np.frombuffer(bytearray(planes), code).reshape(shape)
+        return np.ndarray(shape, code, bytearray(planes))
     interleaved = np.ndarray((count, len(planes) // count), np.uint8, planes, 0, (1, count)).copy()
-    return np.frombuffer(interleaved, code).reshape(shape)
+    return np.ndarray(shape, code, interleaved)
 
 
 def encode(value: object) -> bytes:
