@@ -62,6 +62,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
             yield
 
     app = FastAPI(title="sitecast", version=version("sitecast"), lifespan=lifespan, docs_url=None, redoc_url=None)
+    app.router.routes.append(forecasts.SHORTCUT)
     for router in (
         forecasts.router,
         model_explanations.router,
