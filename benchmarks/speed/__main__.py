@@ -12,7 +12,7 @@ from app.service.pool import use_one_thread
 from benchmarks.archives import print_table
 from benchmarks.speed.figures import Bench
 
-PARTS = ("serving", "training", "issuing", "importing", "starting", "growth", "cluster")
+PARTS = ("serving", "routes", "training", "issuing", "importing", "starting", "growth", "cluster")
 
 
 def main() -> None:
