@@ -1,4 +1,4 @@
-"""Adds an example to each reply whose type brings none. `python -m tests.api.examples` records them."""
+"""Adds real replies to the API's description as examples. `python -m tests.api.examples` records them."""
 
 import json
 from importlib.resources import files

@@ -29,12 +29,6 @@ _FORECAST: dict[str, Any] = _HEADING | {
     "inputs": {"runs": {"ecmwf": "2025-07-15T00:00:00Z"}, "last_observation": "2025-07-15T00:00:00Z"},
     "variables": {"temperature": _VALUES | {"p10": [21.5], "p90": [23.2], "unreliable": [False], "reasons": [[]]}},
 }
-_EXPLANATION: dict[str, Any] = (_HEADING | _VALUES) | {
-    "variable": "temperature",
-    "contributions": {"usual_site_bias": [-1.5]},
-    "sentences": ["1.5 degC below the models: this place usually runs cooler on the whole (-1.5)."],
-    "since_last_issue": None,
-}
 
 
 class _Heading(BaseModel):
@@ -110,8 +104,6 @@ class SinceLastIssue(BaseModel):
 
 
 class Explanation(_Heading, _Values):
-    model_config = ConfigDict(json_schema_extra={"examples": [_EXPLANATION]})
-
     variable: str
     valid_time: list[datetime]
     contributions: dict[str, Numbers] = Field(description="Largest first; raw plus their sum is the value")

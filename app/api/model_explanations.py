@@ -9,6 +9,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from app.api.common import Opened
+from app.api.model_explanation_replies import Cohorts, Effects, Importance, Interactions
 from app.api.problems import documented
 from app.service.aside import aside
 from app.service.explaining import InService, in_service
@@ -36,7 +37,7 @@ class DependenceQuery(ModelQuery):
     feature: str | None = Field(None, description="Default: the three most important")
 
 
-@router.get("/importance")
+@router.get("/importance", response_model=Importance)
 @aside
 def read_importance(site: str, query: Annotated[ModelQuery, Query()], service: Opened) -> Response:
     """The mean size of each feature's and each cause's SHAP value."""
@@ -45,7 +46,7 @@ def read_importance(site: str, query: Annotated[ModelQuery, Query()], service: O
     return _reply(found, query, vars(sizes), lambda plots, unit: plots.importance(sizes, unit))
 
 
-@router.get("/summary")
+@router.get("/summary", response_model=Effects)
 @aside
 def read_summary(site: str, query: Annotated[ModelQuery, Query()], service: Opened) -> Response:
     """Each feature's value and SHAP value in a sample of cases, the most important first."""
@@ -54,7 +55,7 @@ def read_summary(site: str, query: Annotated[ModelQuery, Query()], service: Open
     return _reply(found, query, {"effects": effects}, lambda plots, unit: plots.summary(effects, unit))
 
 
-@router.get("/dependence")
+@router.get("/dependence", response_model=Effects)
 @aside
 def read_dependence(site: str, query: Annotated[DependenceQuery, Query()], service: Opened) -> Response:
     """A feature's SHAP value against its own value."""
@@ -64,7 +65,7 @@ def read_dependence(site: str, query: Annotated[DependenceQuery, Query()], servi
     return _reply(found, query, {"effects": effects}, lambda plots, unit: plots.dependence(effects, unit))
 
 
-@router.get("/interactions")
+@router.get("/interactions", response_model=Interactions)
 @aside
 def read_interactions(site: str, query: Annotated[ModelQuery, Query()], service: Opened) -> Response:
     """The SHAP interaction matrix. For a model without trees it is empty, and `note` says so."""
@@ -73,7 +74,7 @@ def read_interactions(site: str, query: Annotated[ModelQuery, Query()], service:
     return _reply(found, query, vars(matrix), lambda plots, _: plots.interaction_matrix(matrix))
 
 
-@router.get("/cohorts")
+@router.get("/cohorts", response_model=Cohorts)
 @aside
 def read_cohorts(site: str, query: Annotated[ModelQuery, Query()], service: Opened) -> Response:
     """A small tree that parts the cases by the size of the model's miss."""

@@ -17,7 +17,12 @@ Kind = Literal["exclude", "suspend", "move"]
 
 
 class Declaration(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(
+        extra="forbid",
+        json_schema_extra={
+            "examples": [{"kind": "exclude", "subject": "temperature", "start": "2025-07-01T00:00:00Z"}]
+        },
+    )
 
     kind: Kind = Field(description="Exclude a period's observations, suspend a source, or declare a sensor's move")
     subject: str | None = Field(None, max_length=64, description="The source; or the variable, by default every one")

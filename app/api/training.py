@@ -20,7 +20,7 @@ _Name = Annotated[str, Field(max_length=200)]  # a limit also has pydantic check
 
 
 class RetrainRequest(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"sites": ["budva"]}, {}]})
 
     sites: list[_Name] = Field([], max_length=20_000, description="Default: all, after the models that they share")
     variables: list[_Name] = Field([], max_length=100, description="Default: all")
