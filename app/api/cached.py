@@ -17,7 +17,7 @@ def _message(scope: Scope, reply: Reply) -> tuple[int, list[tuple[bytes, bytes]]
     headers = [(b"etag", tag), _ALWAYS_ASK_AGAIN]
     for name, known in scope["headers"]:
         # A weak tag matches too, since a proxy that compresses the reply makes it so.
-        if name == b"if-none-match" and (tag in known or known == b"*"):
+        if name == b"if-none-match" and (tag.removeprefix(b"W/") in known or known == b"*"):
             return 304, headers, b""
     headers += [(b"content-type", reply.media_type.encode()), (b"content-length", b"%d" % len(reply.body))]
     return 200, headers, reply.body

@@ -13,7 +13,7 @@ from app.present.stamps import stamp
 from app.present.table import Table, tabulate
 from app.service.context import Service
 from app.service.in_force import CutOff, Found, find, unavailable
-from app.service.reply_cache import JSON, Reply
+from app.service.reply_cache import JSON, Reply, tag_of
 from app.service.reproducing import by_feature
 from app.service.staleness import next_change
 from app.store import forecasts
@@ -58,7 +58,7 @@ def many_forecasts_reply(found: Found, site_ids: Sequence[str], options: Options
     as_of = stamp(found.cut_off.moment, "UTC" if options.timezone == LOCAL else options.timezone)
     body = BytesIO()  # written piece by piece, so that a large reply is held only once
     body.write(as_csv.header(options) if in_csv else b'{"as_of":%b,"forecasts":{' % as_json.dumps(as_of))
-    served, missing = 0, {}
+    served, missing, heading = 0, {}, body.tell()
     for site_id in dict.fromkeys(site_ids):
         try:
             own = _rendered(table_of(found, site_id, options))
@@ -73,7 +73,10 @@ def many_forecasts_reply(found: Found, site_ids: Sequence[str], options: Options
             body.write(as_csv.row_without_values(options, {"site": site_id, "warnings": lack["code"]}))
     else:
         body.write(b'},"missing":%b}' % as_json.dumps(missing))
-    return Reply.of(body.getvalue(), _MEDIA_TYPES[options.format])
+    # `as_of` moves on every second. A tag that took it in would never be met again, so this is a weak one without it.
+    whole = body.getvalue()
+    tag = tag_of(whole) if in_csv else "W/" + tag_of(memoryview(whole)[heading:])
+    return Reply(whole, _MEDIA_TYPES[options.format], tag)
 
 
 def cut_off_before(found: Found, site_id: str) -> CutOff:

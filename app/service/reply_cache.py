@@ -36,7 +36,11 @@ class Reply:
     def of(
         cls, body: bytes, media_type: str = JSON, site: str = "", issue_time: int = 0, expires_at: int = 0
     ) -> "Reply":
-        return cls(body, media_type, f'"{xxh3_128_hexdigest(body)}"', site, issue_time, expires_at)
+        return cls(body, media_type, tag_of(body), site, issue_time, expires_at)
+
+
+def tag_of(body: bytes | memoryview) -> str:
+    return f'"{xxh3_128_hexdigest(body)}"'
 
 
 class ReplyCache:

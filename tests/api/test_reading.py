@@ -60,6 +60,15 @@ def test_many_sites_share_one_cut_off_and_the_missing_are_named(service, client,
     assert rows == [("mast", "12.0", ""), ("'=cmd()", "", "not_found")]
 
 
+def test_many_sites_keep_their_tag_until_one_of_them_changes(service, client, mast):
+    path = "/forecast?sites=mast,late"
+    known = {"If-None-Match": client.get(path).headers["etag"]}
+    service.clock.advance(5)
+    assert client.get(path, headers=known).status_code == 304
+    load_and_issue(service, another("late", run(temperature=14)))
+    assert client.get(path, headers=known).status_code == 200
+
+
 def test_too_many_sites_or_too_large_a_reply_is_refused(client, mast, monkeypatch):
     assert_problem(client.get(f"/forecast?sites={','.join(map(str, range(1001)))}"), 422, "invalid_input", "1000")
     assert_problem(client.get("/forecast"), 422, "invalid_input", "sites")
