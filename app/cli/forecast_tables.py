@@ -1,5 +1,6 @@
 """Forecasts and explanations as tables for a person to read."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -45,7 +46,7 @@ def _show_steps(steps: Steps, timezone: str) -> None:
     header, *rows = zip(*columns, strict=True)
     typer.echo()
     show_table(header, rows)
-    for note in _notes(list(steps.variables.values())):
+    for note in _notes(steps.variables):
         typer.echo(note)
 
 
@@ -68,14 +69,17 @@ def columns_of(name: str, series: Series, *, in_full: bool) -> list[list[str]]:
     return columns
 
 
-def _notes(variables: Sequence[Series]) -> list[str]:
+def _notes(named: Mapping[str, Series]) -> list[str]:
+    variables = named.values()
     reasons = sorted({name for each in variables for bits in set(each.reasons.tolist()) for name in REASON_NAMES[bits]})
-    tiers = sorted({each.about["tier"] for each in variables})
+    by_tier = defaultdict(list)
+    for name, each in named.items():
+        by_tier[each.about["tier"]].append(name)
     notes = {
         f"! Unreliable: {', '.join(reasons)}.": bool(reasons),
         "* Only partly covered.": any(each.partial is not None and each.partial.any() for each in variables),
         "Interpolated between whole hours.": any("interpolated" in each.about for each in variables),
-        f"Tier: {', '.join(tiers)}.": tiers != ["trained"],
+        **{f"Tier {tier}: {', '.join(names)}.": tier != "trained" for tier, names in by_tier.items()},
     }
     return [note for note, applies in notes.items() if applies]
 
