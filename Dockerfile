@@ -9,10 +9,14 @@ COPY migrations migrations
 # For GRIB and NetCDF files and the heat networks, build with --build-arg EXTRAS=[gridded,heat].
 ARG EXTRAS=""
 RUN python -m venv --without-pip /opt/sitecast \
-    && uv pip install --python /opt/sitecast --constraints constraints.txt ".${EXTRAS}" \
-    && find /opt/sitecast/lib/*/site-packages/pandas /opt/sitecast/lib/*/site-packages/scipy \
-        /opt/sitecast/lib/*/site-packages/sklearn /opt/sitecast/lib/*/site-packages/pyarrow \
-        /opt/sitecast/lib/*/site-packages/matplotlib -type d \( -name tests -o -name include \) -prune -exec rm -r {} +
+    && uv pip install --python /opt/sitecast --constraints constraints.txt ".${EXTRAS}"
+# What is never read: tests, C headers, Arrow's RPC, pvlib's tables, and all of Plotly but the dashboard's script.
+RUN set -- /opt/sitecast/lib/*/site-packages \
+    && find "$1/pandas" "$1/scipy" "$1/sklearn" "$1/pyarrow" "$1/matplotlib" \
+        -type d \( -name tests -o -name include \) -prune -exec rm -r {} + \
+    && rm -r "$1"/pyarrow/*flight* "$1/pvlib/data" \
+    && find "$1/plotly" -type f ! -name plotly.min.js -delete \
+    && find "$1/plotly" -type d -empty -delete
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --no-create-home sitecast && install -d -o sitecast -g sitecast /data

@@ -97,11 +97,13 @@ def test_the_images_steps_give_a_healthy_server_that_is_not_root_and_stops_when_
         key = call(*entry, "key", "create", "operator", "--role", "admin").stdout.strip()
         assert "Stored" in call(*entry, "import", root / "export").stdout
         assert call(*check).returncode == 1
+        assert call("python", "-c", "from pvlib.irradiance import erbs; erbs(500, 40, 100)").returncode == 0
         with answering([*entry, *serve, "--host", "127.0.0.1", "--port", port], port, **inside) as client:
             assert call(*check).returncode == 0
             assert client.get(f"/forecast/{COAST}").status_code == 401
             client.headers["Authorization"] = f"Bearer {key}"
             assert client.get(f"/forecast/{COAST}").json()["variables"]["temperature"]["tier"] == "trained"
             assert client.get("/").is_success
+            assert client.get("/assets/plotly.min.js").is_success
             client.process.terminate()
             assert client.process.wait(45) in (0, -15)
