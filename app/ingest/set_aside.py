@@ -28,8 +28,8 @@ class SiteRows:
         return cls(
             list(map(_DETAILS, runs)),
             [len(run.valid_time) for run in runs],
-            np.concatenate([run.valid_time for run in runs] or [[]]),
-            np.concatenate([run.values.ravel() for run in runs] or [[]]),
+            np.concatenate([run.valid_time for run in runs] or [np.empty(0, np.int64)]),
+            np.concatenate([run.values.ravel() for run in runs] or [np.empty(0, np.float32)]),
             observations,
         )
 

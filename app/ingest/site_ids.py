@@ -63,7 +63,7 @@ def _refuse_second_spellings(table: Table, position: Ints, names: list[str]) -> 
     spellings = defaultdict(list)
     for index, name in enumerate(names):
         spellings[unicodedata.normalize("NFKC", name).lower().rstrip(".")].append(index)
-    usual = {}
+    usual: dict[int, str] = {}
     for plain, own in spellings.items():
         if len(table.findings.gathered(("spellings", plain), [names[index] for index in own])) > 1:
             first_row = int(table.row_numbers[(position == own[0]).argmax()])

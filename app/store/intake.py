@@ -76,13 +76,10 @@ def overlapped(connection: Connection, incoming: Iterable[History]) -> set[str]:
             by_span[observations, int(first), int(last)].append(history.site.id)
     found: set[str] = set()
     for (table, first, last), site_ids in by_span.items():
+        within = [(runs.c.init_time if table is runs else observations.c.valid_time).between(first, last)]
         if table is runs:  # its index is by reach
-            within = runs.c.init_time.between(first, last) & (
-                runs.c.last_valid_time >= first - EARLIEST_VALID_BEFORE_INIT
-            )
-        else:
-            within = observations.c.valid_time.between(first, last)
-        held = exists().where(table.c.site == sites.c.id, within)
+            within.append(runs.c.last_valid_time >= first - EARLIEST_VALID_BEFORE_INIT)
+        held = exists().where(table.c.site == sites.c.id, *within)
         found.update(connection.scalars(select(sites.c.id).where(sites.c.id.in_(site_ids), held)))
     return found
 

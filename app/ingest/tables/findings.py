@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from itertools import takewhile
-from typing import Any, TypeVar
+from typing import Any, SupportsInt, TypeVar
 
 T = TypeVar("T", bound=Hashable)
 
@@ -34,7 +34,7 @@ class Findings:
     def anywhere(self, question: Hashable, here: object) -> bool:
         return bool(self.gathered(question, [True] if here else []))
 
-    def so_far(self, what: str, count: int) -> int:
+    def so_far(self, what: str, count: SupportsInt) -> int:
         """A running total, for notes and warnings: those of the last part speak for all."""
         self._counts[what] += int(count)
         return self._counts[what]

@@ -149,4 +149,6 @@ def test_a_temporary_folder_that_takes_nothing_is_explained(tmp_path, monkeypatc
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "absent"))
     monkeypatch.setattr("app.ingest.pieces.MOST_CELLS", 1)
     with pytest.raises(StoreUnavailable, match="TMPDIR"):
-        read_in_parts(csv_pieces("t", io.BytesIO(b"site,valid_time,temperature\na,1738404000,5\nb,1738404000,5\n")), read_any)
+        read_in_parts(
+            csv_pieces("t", io.BytesIO(b"site,valid_time,temperature\na,1738404000,5\nb,1738404000,5\n")), read_any
+        )
