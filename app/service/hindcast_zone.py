@@ -57,7 +57,7 @@ def _standing(connection: Connection, site_id: str, moment: int) -> tuple[Origin
     for origin, age in _PREFERRED:
         if times := history.issue_times(connection, site_id, origin, moment - age, moment, newest_first=True, limit=1):
             forecast = next(history.each_of(connection, site_id, origin, times))
-            return forecast and (origin, forecast)
+            return (origin, forecast) if forecast else None
     return None
 
 
