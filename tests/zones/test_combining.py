@@ -166,3 +166,12 @@ def test_a_large_zone_names_its_weightiest_missing_members_and_sums_the_rest():
     assert values(forecast)[0] == 10
     assert "s900 (weight 0.1%) has no forecast" in forecast.warnings["missing_member"]
     assert "and 80 more (weight 8%)" in forecast.warnings["missing_member"]
+
+
+@pytest.mark.parametrize(("from_hour", "hours_served", "warns"), [(12, 11, True), (100, 48, False)])
+def test_an_absent_member_is_named_even_if_it_leaves_too_little_to_serve(from_hour, hours_served, warns):
+    weights = [Weights(ALWAYS, {"a": 1}), Weights(MIDNIGHT + from_hour * HOUR, {"a": 1, "b": 3})]
+    dated = replace(zone(a=1), weights=weights)
+    forecast = combined(dated, [member(place("a", temperature=10))], NOW, deleted={"b"})
+    assert np.count_nonzero(~np.isnan(forecast.predictions["temperature"].value)) == hours_served
+    assert ("b (weight 75%) is deleted" in forecast.warnings.get("missing_member", "")) == warns

@@ -52,6 +52,11 @@ class Mean:
         self.value = self.of(self.values)
         self.lacking: Mask = self.served & (self.shares > self.present)  # [member, step]
 
+    @property
+    def wanted(self) -> Mask:
+        """[member]: whether it has weight at any step that any member forecasts."""
+        return np.any((self.shares > 0) & ~np.isnan(self.values).all(axis=0), axis=1)
+
     def of(self, by_member: Floats) -> Floats:
         return (self.weights * filled(by_member)).sum(axis=0)
 

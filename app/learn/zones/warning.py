@@ -21,17 +21,22 @@ def missing_members(
         for member in np.flatnonzero(mean.lacking.any(axis=1)).tolist():
             first = mean.valid_time[mean.lacking[member].argmax()]
             first_gaps[member][int(first) if mean.present[member].any() else 0].append(name)
-    ids, causes = list(shares), {}
-    for member, gaps in first_gaps.items():
-        site_id = ids[member]
-        if site_id not in issued:
+    # One that gives nothing is missed even where too little weight is left to serve anything.
+    wanted = np.any([mean.wanted for mean in means.values()], axis=0)
+    gives = np.any([~np.isnan(mean.values).all(axis=1) for mean in means.values()], axis=0)
+    causes = {}
+    for member, site_id in enumerate(shares):
+        if wanted[member] and site_id not in issued:
             causes[site_id] = " is deleted" if site_id in deleted else " has no forecast"
-        elif not any(mean.present[member].any() for mean in means.values()):
+        elif wanted[member] and not gives[member]:
             causes[site_id] = f" has no hour left of its forecast of {iso(issued[site_id])}"
-        else:
+        elif gaps := first_gaps.get(member):
             lacks = (", ".join(names) + (f" first at {iso(time)}" if time else "") for time, names in gaps.items())
             causes[site_id] = f" lacks {' and '.join(lacks)}"
-    remedy = "The other sites share that weight, and the range is wider. Check the sites, or change the zone's weights."
+    remedy = (
+        "The other sites share that weight, and the range is wider; where too little is left there is no value. "
+        "Check the sites, or change the zone's weights."
+    )
     return {MISSING_MEMBER: f"{_listed(shares, causes, '; ')}. {remedy}"} if causes else {}
 
 
