@@ -45,8 +45,9 @@ def change_between(
         )
     change = difference(variable, earlier.value, later.value).round(2) + 0
     parts = {MODELS: difference(variable, earlier.raw, later.raw)}
+    none = np.zeros_like(change)
     for cause in dict.fromkeys([*later.causes, *earlier.causes]):
-        parts[cause] = later.causes.get(cause, np.float32(0)) - earlier.causes.get(cause, np.float32(0))
+        parts[cause] = later.causes.get(cause, none) - earlier.causes.get(cause, none)
     parts = {name: (part + 0 * change).round(2) + 0 for name, part in parts.items()}
     sizes = {name: float(np.abs(filled(part)).sum()) for name, part in parts.items()}
     parts = {name: parts[name] for name in sorted(parts, key=lambda name: -sizes[name]) if sizes[name]}

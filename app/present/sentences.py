@@ -29,7 +29,8 @@ _LESS_AND_MORE = {
     "shortwave_radiation": ("duller", "sunnier"),
 }
 # A cause is a sum over several inputs, so its words claim no more than the sign of that sum.
-_HABITS = {  # when "this place usually runs cooler"
+_USUALLY = "this place usually runs "
+_HABITS = {
     "usual_site_bias": "on the whole",
     "time_of_day": "at this time of day",
     "season": "at this time of year",
@@ -124,13 +125,14 @@ def _is_direction(variable: str) -> bool:
 @lru_cache(maxsize=4096)
 def _wording(variable: str, causes: tuple[tuple[str, bool], ...], sky: str) -> str:
     """With a numbered field for each cause's size. Those that pull the way of the largest come first."""
-    sides = []
+    sides: list[str] = []
     for more in dict.fromkeys(more for _, more in causes):
         word = way(variable, more=more)
         fields = {cause: f"({{{number}}})" for number, (cause, adds) in enumerate(causes) if adds == more}
         habits = [f"{_HABITS[cause].format(sky=sky)} {field}" for cause, field in fields.items() if cause in _HABITS]
+        subject = "" if sides and all(cause in _HABITS for cause, _ in causes) else _USUALLY
         clauses = dict.fromkeys(
-            f"this place usually runs {word} {_listed(habits, ' and ')}"
+            f"{subject}{word} {_listed(habits, ' and ')}"
             if cause in _HABITS
             else f"{_CLAUSES.get(cause, _ANY_OTHER).format(way=word)} {field}"
             for cause, field in fields.items()

@@ -37,7 +37,7 @@ def test_a_cause_that_pulls_the_other_way_comes_last():
     hour = explained([5], usual_site_bias=[1.0], wind=[-0.8], season=[0.3])
     assert said("wind_speed_100m", "mph", hour) == [
         "0.5 mph above the models: this place usually runs windier on the whole (+1.0) and at this time of year "
-        "(+0.3), but this place usually runs calmer in such a wind (-0.8)."
+        "(+0.3), but calmer in such a wind (-0.8)."
     ]
 
 
