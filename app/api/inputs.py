@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import pyarrow as pa
 from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
 
@@ -25,6 +26,7 @@ MOST_ROWS = 1_000_000
 MOST_VALUES = 10_000_000
 _FORMATS = {"application/json": json_pieces, "text/csv": csv_pieces}
 
+pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own keeps what is freed, which adds 100 MB to a server's peak
 router = APIRouter(tags=["inputs"])
 
 

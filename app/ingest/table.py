@@ -21,8 +21,6 @@ MISSING_MARKERS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "-
 MOST_COLUMNS = 300
 FIELD_NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
 
-pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own keeps what is freed, which adds 100 MB to a server's peak
-
 
 @dataclass(frozen=True)
 class Table:
@@ -53,7 +51,7 @@ class Table:
         table, kept = cls(origin, {}, row_numbers, {}, {}, form, title), np.zeros(len(row_numbers), dtype=bool)
         seen: Counter[str] = Counter()
         for position, (heading, column) in enumerate(zip(header, columns, strict=True)):
-            column = pc.utf8_trim_whitespace(column.fill_null(""))
+            column = _trimmed(column.fill_null(""))
             if not kept.all():
                 kept |= np.array(pc.not_equal(column, ""))
             name = slug(heading)
@@ -122,7 +120,7 @@ class Table:
         texts, position = encoded.dictionary, encoded.indices.to_numpy()
         is_plain = pc.match_substring_regex(texts, numbers.PLAIN)
         values = np.array(pc.if_else(is_plain, texts, None).cast(pa.float64()))
-        doubtful = np.array(pc.match_substring_regex(texts, numbers.AMBIGUOUS))
+        doubtful = numbers.are_ambiguous(texts)
         decimal = self._decimal if self.anywhere((field, "marks in doubt"), doubtful.any()) else None
         if decimal == "point" and not np.isnan(values[doubtful]).any():
             doubtful[:] = False
@@ -155,6 +153,12 @@ class Table:
 
 _NO_NUMBER = "is not a usable number. Write it like 12.5, or leave it empty; --missing names a marker of no value."
 _TWO_WAYS = "may have a decimal or a thousands mark. Write it like 1234.5, or give --decimal point or --decimal comma."
+
+
+def _trimmed(column: pa.Array) -> pa.Array:
+    """Most columns are all printable ASCII, which their bytes show at a glance."""
+    lowest = np.frombuffer(column.buffers()[2] or b"", np.int8).min(initial=ord("!"))
+    return column if lowest > ord(" ") else pc.utf8_trim_whitespace(column)
 
 
 def check_width(origin: str, columns: int) -> None:

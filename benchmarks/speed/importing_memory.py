@@ -12,6 +12,7 @@ import pyarrow.csv
 from benchmarks.speed.figures import SITECAST, Bench, Figure, environment
 
 _COPIES, _UNTIL = 3, "2014-09"
+_QUICKLY = "--out out.csv --variables temperature --method blend --retrain-every 180d --issue-every 7d"
 # A process starts out with its parent's peak, so a small one stands between.
 _PEAK = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True); "
@@ -40,7 +41,7 @@ def _peaks(original: Path, folder: Path, copies: int) -> dict[str, float]:
     folder.mkdir()
     for name in ("sites.csv", "nwp.csv.gz", "observations.csv.gz"):
         _copy(original / name, folder / name.removesuffix(".gz"), copies)
-    commands = {"import": [], "backtest": ["--out", "out.csv", "--variables", "temperature", "--retrain-every", "180d"]}
+    commands = {"import": [], "backtest": _QUICKLY.split()}
     return {command: _peak(folder, command, ".", *options) for command, options in commands.items()}
 
 
