@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
-import psutil
 
 _SCRIPT = Path(__file__).with_suffix(".lua")
 
@@ -18,7 +17,6 @@ _SCRIPT = Path(__file__).with_suffix(".lua")
 class Served:
     per_second: float
     p99_ms: float
-    cpu_ms: float  # of the serving process, for each request
 
 
 @dataclass(frozen=True)
@@ -37,17 +35,11 @@ class Load:
             for number, text in enumerate(filter(None, ["\n".join(self.paths), self.body])):
                 command.append(f"{folder}/{number}")
                 Path(command[-1]).write_text(text)
-            before = self._cpu_seconds()
             printed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
         summary = json.loads(printed.splitlines()[-1])
         requests = summary["requests"]
         assert not summary["failed"], f"{summary['failed']} of {requests} requests like {self.paths[0]} failed"
-        cpu_ms = 1000 * (self._cpu_seconds() - before) / max(requests, 1)
-        return Served(requests / summary["seconds"], summary["p99_ms"], cpu_ms)
-
-    def _cpu_seconds(self) -> float:
-        times = psutil.Process(self.server.process.pid).cpu_times()
-        return times.user + times.system
+        return Served(requests / summary["seconds"], summary["p99_ms"])
 
 
 def rates(loads: dict[str, Load], seconds: int = 2, rounds: int = 3) -> dict[str, float]:

@@ -67,7 +67,7 @@ def _timed(server: httpx.Client, fleet: Fleet, days: int) -> Iterator[tuple[str,
     tenth = fleet.site_ids[: min(fleet.size // 10, 1000)]
     weights = [{"sites": dict.fromkeys(tenth, 1)}]
     yield "PUT /zones/{zone}, a tenth of the sites", _milliseconds(server, "PUT", "/zones/z", {"weights": weights})
-    eventually(lambda: server.get("/forecast/z").is_success)
+    eventually(lambda: server.get("/forecast/z/issues").json()["issue_time"])
     values = {
         "site": fleet.site_ids[0],
         "zone": "z",

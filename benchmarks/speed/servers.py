@@ -10,7 +10,7 @@ from sqlalchemy import func, select
 from app.service import keys
 from app.service.context import open_service
 from app.service.settings import Settings
-from app.store import skill
+from app.store import sites, skill
 from app.store.database import Database, insert_many
 from app.store.skill import Score
 from app.store.tables import metadata
@@ -32,9 +32,9 @@ def served(fleet: Fleet, settings: Settings | None = None) -> Iterator[httpx.Cli
 
 
 def mark_as_scored(fleet: Fleet) -> None:
-    """Or a server would begin by scoring every site, and not be idle."""
+    """Or a server would begin by scoring every site and zone, and not be idle."""
     with open_service(fleet.settings) as service, service.database.writing() as connection:
-        for site_id in set(fleet.site_ids) - set(skill.scored(connection)):
+        for site_id in sites.everyone(connection, with_zones=True):
             skill.put(connection, site_id, Score(NOW, None, NOW, []), {})
 
 

@@ -17,6 +17,7 @@ import psutil
 from app.learn.zones import ALWAYS, Weights
 from app.service import zones
 from app.service.context import open_service
+from app.service.reading import MOST_MEBIBYTES, MOST_SITES
 from app.weather.times import iso
 from benchmarks.speed import rivals, serving_busy
 from benchmarks.speed.figures import Bench, Figure
@@ -32,8 +33,8 @@ _UNCACHED = {"as_of": "", "imperial": "&units=imperial", "daily": "&resolution=1
 
 def figures(bench: Bench) -> list[Figure]:
     fleet = issued_fleet(bench, bench.sites).copied_to(bench.folder / "serving")
-    mark_as_scored(fleet)
     zone_ids = _add_zones(fleet)
+    mark_as_scored(fleet)
     with rivals.mlserver(bench.folder / "mlserver") as mlserver:
         with in_postgresql(fleet, without=("runs", "observations")) as settings, served(fleet, settings) as server:
             on_postgresql = list(_uncached(server, "PostgreSQL", fleet.site_ids, zone_ids, mlserver))
@@ -86,8 +87,11 @@ def uncached_paths(ids: Sequence[str], query: str) -> list[str]:
 
 
 def _memory(server: httpx.Client, fleet: Fleet) -> Figure:
-    """After every other load, and a reply with all of a thousand sites."""
-    server.get("/forecast", params={"sites": ",".join(fleet.site_ids[:1000]), "format": "csv"}).raise_for_status()
+    """After every other load, and nearly the largest reply that there can be."""
+    size = len(server.get(f"/forecast/{fleet.site_ids[0]}?format=csv").content)
+    fitting = fleet.site_ids[: min(int(0.9 * MOST_MEBIBYTES * 2**20 / size), MOST_SITES)]
+    reply = server.get("/forecast", params={"sites": ",".join(fitting), "format": "csv"})
+    assert reply.is_success, reply.text
     parent = psutil.Process(server.process.pid)
     peak = max(_peak_megabytes(each.pid) for each in [parent, *parent.children(recursive=True)])
     return Figure("Peak memory of the server's largest process", peak, "limit", 500, "MB", at_most=1)
