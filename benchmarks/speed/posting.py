@@ -59,11 +59,11 @@ def _run(site_ids: list[str], hour: int) -> _Rows:
 
 def _usual(database: str, url: str) -> list[Figure]:
     """Each body has new rows. The baseline is a change to a site, which is the least that a request can write."""
-    hours, found = itertools.count(), []
+    hours, names, found = itertools.count(), itertools.count(), []
     with _server(url, _SITES) as server:
 
         def rename() -> None:
-            server.put(f"/sites/{_SITES[0]}", json=_PLACE | {"name": str(next(hours))}).raise_for_status()
+            server.put(f"/sites/{_SITES[0]}", json=_PLACE | {"name": str(next(names))}).raise_for_status()
 
         for work, path, rows, site_ids, rounds in (
             ("one site's hour", "/observations", _observed, _SITES[:1], 25),
