@@ -24,7 +24,7 @@ from benchmarks.speed.figures import Bench, Figure, side_by_side
 from benchmarks.speed.fleet import NOW, VARIABLES, Fleet, issued_fleet, two_variables
 from tests.support.dask import running_dask
 
-_ISSUED, _TRAINED, _WARM_UP, _BACKTEST_DAYS = 100, 24, 4, 60
+_ISSUED, _TRAINED, _WARM_UP, _BACKTEST_DAYS = 100, 16, 4, 40
 
 
 def figures(bench: Bench) -> list[Figure]:
