@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from app.learn.history import Declaration
@@ -13,7 +12,7 @@ from app.service.fleet import read_fleet
 from app.service.status import read_status
 from app.service.verification import verify
 from app.weather.times import DAY, HOUR
-from benchmarks.shifts import planted
+from benchmarks.shifts import jumped, planted
 from tests.support.histories import MIDNIGHT, NOW, known_at, simulated
 from tests.support.stores import load, load_and_issue, state_of
 
@@ -44,10 +43,9 @@ def test_weather_alone_raises_no_alarm():
 
 
 def test_a_warm_week_at_the_station_is_less_often_taken_for_a_shift():
-    readings, alarms, noticed = VALLEY.observations["temperature"], 0, 0
+    alarms, noticed = 0, 0
     for start in STARTS:
-        warmer = replace(readings, value=readings.value + np.float32(2) * (readings.valid_time >= start))
-        alarms += len(found(replace(VALLEY, observations={"temperature": warmer}), start + 8 * DAY))
+        alarms += len(found(jumped(VALLEY, start, 2), start + 8 * DAY))
         noticed += len(found(planted(VALLEY, start, -2), start + 8 * DAY))
     assert alarms < noticed / 2
 
@@ -63,6 +61,19 @@ def test_a_wrong_amount_is_revised_and_a_false_one_withdrawn():
     assert change.withdrawn == declared
     assert change.declared.amount == pytest.approx(2, abs=0.5)
     assert found(VALLEY, declared=[declared]) == [Change(declared, None)]
+
+
+def test_a_shift_is_withdrawn_once_the_error_no_longer_bears_out_the_jump():
+    """The source jumps, and the station with it: that was the weather."""
+    declared = Declaration("shift", "sim-global", START, None, "temperature", 3)
+    warm_spell = jumped(planted(VALLEY, START, 7, "sim-global"), START, 7)
+    assert Change(declared, None) in found(warm_spell, declared=[declared])
+
+
+def test_a_step_too_large_for_an_upgrade_is_not_written_into_the_history():
+    assert found(planted(VALLEY, START, 7)) == []
+    declared = Declaration("shift", "sim-global", START, None, "temperature", 4)
+    assert found(planted(VALLEY, START, 7, "sim-global"), declared=[declared]) == [Change(declared, None)]
 
 
 def test_a_shift_is_declared_shown_and_stays_withdrawn(service):

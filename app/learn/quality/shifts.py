@@ -19,7 +19,8 @@ DAYS_READ = 45
 DAYS_WATCHED = 14  # a shift is looked for this far back, and once found is measured again for as long
 _SURE = {"temperature": 4.0, "dew_point": 6.0}  # standard errors; the weather moves a dew point's bias more
 _FEWEST_DAYS_BEFORE, _FEWEST_DAYS_AFTER = 14, 2
-_LEAST_C = 1.25  # by each kind of evidence
+_LEAST_C, _MOST_C = 1.25, 4.5  # by each kind of evidence; more is a fault of the feed, which passes
+_SURE_BY_ERROR_ALONE = 2.5  # standard errors; a run that revises the weather makes a jump too
 _REVISED_BY_C, _FADED_C = 0.25, 0.75
 _SHARED_HOURS = 120
 _PERSISTENCE = 2  # days of weather that make one piece of evidence
@@ -34,6 +35,7 @@ class Change:
 @dataclass(frozen=True)
 class _Step:
     size: float
+    size_by_error: float
     standard_errors: float
     is_borne_out: bool  # by both kinds of evidence
 
@@ -59,8 +61,9 @@ class _Record:
             variances.append(usual.var() + 0.01)
         weights = 1 / np.array(variances)
         size = float(np.average(sizes, weights=weights))
-        is_borne_out = all(each * np.sign(size) > _LEAST_C for each in sizes)
-        return _Step(size, abs(size) * float(weights.sum()) ** 0.5, is_borne_out)
+        is_borne_out = all(_LEAST_C < each * np.sign(size) < _MOST_C for each in sizes)
+        is_borne_out &= bool(abs(sizes[0]) > _SURE_BY_ERROR_ALONE * variances[0] ** 0.5)
+        return _Step(size, float(sizes[0]), abs(size) * float(weights.sum()) ** 0.5, is_borne_out)
 
     def day_of(self, start: int) -> int:
         return int(np.count_nonzero(~(self.init_time >= start)))
@@ -100,7 +103,8 @@ def changes(view: AsOfView, now: int, in_force: Sequence[Declaration], ever: Seq
 def _measured_again(shift: Declaration, remaining: _Step | None) -> Iterator[Change]:
     if remaining and shift.amount:
         amount = round(shift.amount + remaining.size, 2)
-        if amount * np.sign(shift.amount) < _FADED_C:
+        by_error = shift.amount + remaining.size_by_error  # the jump is one day's, and can never fade
+        if not all(_FADED_C <= each * np.sign(shift.amount) < _MOST_C for each in (amount, by_error)):
             yield Change(shift, None)
         elif abs(remaining.size) > _REVISED_BY_C:
             yield Change(shift, replace(shift, amount=amount))
