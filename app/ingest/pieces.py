@@ -13,6 +13,7 @@ from app.ingest.table import Table
 from app.weather.arrays import Ints
 
 MOST_CELLS = 1_000_000  # in memory at a time, unless one site has more
+_LEAST_WIDTH = 8  # the times and keys worked out for a row weigh as much as this many cells
 _MOST_HEAPS = 32  # dealing to more at once would cut the rows into slivers
 
 
@@ -35,7 +36,7 @@ class Pieces:
 
     @property
     def rows_at_a_time(self) -> int:
-        return max(MOST_CELLS // max(len(self._headings), 1), 1)
+        return max(MOST_CELLS // max(len(self._headings), _LEAST_WIDTH), 1)
 
     def __iter__(self) -> Iterator[Table]:
         """Joined into tables of about as many rows as are taken at a time."""
