@@ -49,6 +49,7 @@ def open_files(
     known, total = {site.id: site for site in known_sites}, len(tables) + len(grids)
     for done, path in enumerate(tables):
         progress("Reading files", done, total)
+        batch.set_aside(scratch)
         known |= batch.sites
         read = partial(read_any, options=options, known=known, received_at=received_at)
         batch.add(read_in_parts(pieces_of(path, options), read, options, known, scratch))
