@@ -11,12 +11,10 @@ from tests.support.frozen import VERSIONS, in_folder, opened, recorded, thawed
 from tests.support.http import client_of
 from tests.support.stores import contents, served, train
 
-NOT_YET_FROZEN = {"0002", "0003", "0004", "0005", "0006", "0007"}
-
 
 def test_every_schema_has_a_frozen_store():
     schemas = {each.revision for each in ScriptDirectory(str(MIGRATIONS)).walk_revisions()}
-    assert schemas - NOT_YET_FROZEN == set(VERSIONS), "Run `uv run python -m tests.schemas.freeze`, and commit that"
+    assert schemas == set(VERSIONS), "Run `uv run python -m tests.schemas.freeze`, and commit that"
 
 
 def assert_holds(now, then, place, tolerance):
