@@ -7,7 +7,7 @@ from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Table, exists, func, select
+from sqlalchemy import ColumnElement, Table, exists, func, select
 
 from app.learn.history import EARLIEST_VALID_BEFORE_INIT, History, Readings
 from app.store.database import Connection, insert_many
@@ -76,7 +76,8 @@ def overlapped(connection: Connection, incoming: Iterable[History]) -> set[str]:
             by_span[observations, int(first), int(last)].append(history.site.id)
     found: set[str] = set()
     for (table, first, last), site_ids in by_span.items():
-        within = [(runs.c.init_time if table is runs else observations.c.valid_time).between(first, last)]
+        moment = runs.c.init_time if table is runs else observations.c.valid_time
+        within: list[ColumnElement[bool]] = [moment.between(first, last)]
         if table is runs:  # its index is by reach
             within.append(runs.c.last_valid_time >= first - EARLIEST_VALID_BEFORE_INIT)
         held = exists().where(table.c.site == sites.c.id, *within)

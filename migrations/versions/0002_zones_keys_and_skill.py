@@ -1,4 +1,4 @@
-"""Keys and the audit trail, zones, hindcasts, live skill, job results as rows, and the marks of export and retention."""
+"""Keys, the audit trail, zones, hindcasts, live skill, job results as rows, and the marks of export and retention."""
 
 from typing import Any
 
