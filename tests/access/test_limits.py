@@ -3,6 +3,8 @@ import socket
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 
 import pytest
 
@@ -145,6 +147,9 @@ def test_every_route_refuses_a_parameter_that_it_does_not_know(service, client):
     assert_problem(client.delete("/sites/mast?purge=false&purge=true"), 422, "invalid_input", "more than once")
     assert client.get("/forecast/mast?variables=temperature&variables=temperature").is_success
     assert_problem(client.get(f"/models?site={'x' * 40_000}"), 422, "invalid_input", "32 KiB")
+    with closing(HTTPConnection(client.base_url.host, client.base_url.port)) as plain:  # httpx sends no longer URL
+        plain.request("GET", f"/models?site={'x' * 70_000}")
+        assert b"32 KiB" in plain.getresponse().read()
 
 
 @pytest.mark.parametrize("body", [b'{"sites": ["\xff"]}', b"[" * 100_000], ids=["not UTF-8", "too deep"])

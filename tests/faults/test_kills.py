@@ -107,8 +107,10 @@ def test_a_training_process_that_is_killed_alone_is_replaced(service, valley):
         with stalled_training(service) as reached:
             job_id = retrain(client, valley)
             reached()
-            (child,) = spawned_by(client.process)
-            kill(child)
+            children = spawned_by(client.process)  # scoring may have one of its own
+            assert children
+            for child in children:
+                kill(child)
         assert finished(client, job_id)["status"] == "succeeded"
         assert model_served(client)
     assert job_row(service, job_id).attempts == 1
