@@ -28,7 +28,14 @@ from benchmarks.speed.servers import in_postgresql, mark_as_scored, served
 _RATE = "requests/s"
 _SITES_IN_A_ZONE = 5
 _MOMENTS = [iso(NOW + 1 + second) for second in range(1499)]  # before the next hour, so that no reply is shorter
-_UNCACHED = {"as_of": "", "imperial": "&units=imperial", "daily": "&resolution=1d", "CSV": "&format=csv", "a zone": ""}
+_UNCACHED = {
+    "as_of": "",
+    "imperial": "&units=imperial",
+    "daily": "&resolution=1d",
+    "CSV": "&format=csv",
+    "a zone": "",
+    "one variable": "&variables=temperature",  # which is what MLServer answers with
+}
 
 
 def figures(bench: Bench) -> list[Figure]:

@@ -81,8 +81,8 @@ def test_a_forecast_does_not_wait_for_a_busy_cluster(dask):
         pool, worker = ClusterPool(cluster, patience=2), dask.processes[1].pid
         try:
             assert pool.submit(os.getpid).result() == worker
-            long_task = dask.client.submit(time.sleep, 4, pure=False)
-            eventually(lambda: any(dask.client.call_stack([long_task]).values()))
+            long_task = dask.client.submit(time.sleep, 8, pure=False)
+            eventually(lambda: any(long_task.key in running for running in dask.client.call_stack().values()))
             assert pool.submit(os.getpid).result() != worker
         finally:
             pool.abandon()

@@ -49,7 +49,8 @@ def test_every_row_and_read_is_the_same_on_postgresql_and_back(original, whole_e
     source, key = original
     assert all(rows(source, but=()).values())
     with opened(in_folder(tmp_path / "pg", cluster.new_database())) as there, opened(in_folder(tmp_path)) as back:
-        assert restore(there, whole_export).warnings == []
+        [warning] = restore(there, whole_export).warnings
+        assert "API keys" in warning
         export(there, tmp_path / "again", with_csv=False)
         restore(back, tmp_path / "again")
         assert rows(source) == rows(there) == rows(back)

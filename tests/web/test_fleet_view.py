@@ -29,9 +29,11 @@ def test_the_fleet_shows_each_site_and_zone_with_the_apis_figures_and_needs_no_c
 
 
 def test_sorting_by_gain_puts_those_without_one_last_either_way(served, visit):
-    scored = [each for each in served.get("/fleet").json()["sites"] if each["gain_on_raw"] is not None]
-    rising = [each["name"] for each in sorted(scored, key=lambda each: each["gain_on_raw"])]
-    page = visit(served)
+    fleet = served.get("/fleet").json()
+    for each in fleet["sites"]:
+        each["gain_on_raw"] = {"sim-valley": -0.1, "sim-coast": 0.3}.get(each["site"])
+    rising = ["Valley (simulated)", "Coast (simulated)"]
+    page = visit(served, before=lambda page: page.route("**/fleet", lambda route: route.fulfill(json=fleet)))
     page.get_by_role("button", name="Gain on raw").click()
     expect(names(page)).to_have_text([*rising[::-1], "All sites"])
     page.keyboard.press("Enter")  # the focus has stayed on the heading
