@@ -130,7 +130,9 @@ def _wording(variable: str, causes: tuple[tuple[str, bool], ...], sky: str) -> s
         word = way(variable, more=more)
         fields = {cause: f"({{{number}}})" for number, (cause, adds) in enumerate(causes) if adds == more}
         habits = [f"{_HABITS[cause].format(sky=sky)} {field}" for cause, field in fields.items() if cause in _HABITS]
-        subject = "" if sides and all(cause in _HABITS for cause, _ in causes) else _USUALLY
+        subject = _USUALLY
+        if sides and _USUALLY in sides[0]:
+            subject = "" if all(cause in _HABITS for cause, _ in causes) else "it runs "
         clauses = dict.fromkeys(
             f"{subject}{word} {_listed(habits, ' and ')}"
             if cause in _HABITS
