@@ -1,5 +1,6 @@
 import pytest
 
+from app.service import skill
 from app.service.issuing import issue_if_due
 from app.store import sites
 from app.weather.times import DAY
@@ -9,9 +10,10 @@ from tests.support.stores import load, train
 
 
 def _settled(service, one):
-    """Issued, and with no training due: a server that starts has nothing to do."""
+    """Issued, scored, and with no training due: a server that starts has nothing to do."""
     load(service, one)
     issue_if_due(service, one.site.id)
+    skill.refresh(service)
     with service.database.writing() as connection:
         sites.retrain_at(connection, one.site.id, NOW + 6 * DAY)
     return one.site.id

@@ -18,8 +18,11 @@ def test_every_schema_has_a_frozen_store():
 
 
 def assert_holds(now, then, place, tolerance):
-    """A reply may gain fields, and must lose and change none."""
-    if isinstance(then, dict):
+    """A reply may gain fields, and must lose and change none. Sentences are not stored, and may be reworded."""
+    if isinstance(then, str) and "sentence" in place:
+        assert isinstance(now, str), place
+        assert now != "absent", place
+    elif isinstance(then, dict):
         for key, value in then.items():
             assert_holds(now.get(key, "absent"), value, f"{place} {key}", tolerance)
     elif isinstance(then, list):
