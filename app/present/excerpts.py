@@ -10,8 +10,8 @@ from app.learn.issued import Forecast
 from app.present.options import Options
 from app.present.quantities import available, chosen, quantity
 from app.present.table import STEP_SECONDS, Steps, Table, tabulate
-from app.present.window import next_hour
 from app.weather.arrays import Ints
+from app.weather.times import next_hour
 
 MOST_NUMBERS = 4_000_000  # ten years of ten hourly variables, each with its range
 

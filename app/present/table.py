@@ -14,9 +14,9 @@ from app.present.options import Options
 from app.present.quantities import DEGREE_DAYS, chosen, quantity
 from app.present.series import Series, series_of, unit_of
 from app.present.steps import on_steps
-from app.present.window import Window, last_with_value, next_hour
+from app.present.window import Window, last_with_value
 from app.weather.arrays import Floats, Ints
-from app.weather.times import HOUR, MINUTE
+from app.weather.times import HOUR, MINUTE, next_hour
 
 STEP_SECONDS = {"15m": 15 * MINUTE, "30m": 30 * MINUTE, "1h": HOUR}
 

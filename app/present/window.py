@@ -11,11 +11,7 @@ from app.learn.outlook import HORIZON_HOURS
 from app.learn.prediction import Prediction
 from app.present.options import Options
 from app.weather.arrays import Ints
-from app.weather.times import DAY, HOUR, local_day_starts
-
-
-def next_hour(moment: int) -> int:
-    return (moment // HOUR + 1) * HOUR
+from app.weather.times import DAY, HOUR, local_day_starts, next_hour
 
 
 def last_with_value(predictions: Iterable[Prediction]) -> int:

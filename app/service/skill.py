@@ -11,6 +11,7 @@ from app.learn.heat import HEAT
 from app.learn.issued import Forecast
 from app.learn.prediction import Prediction, concatenated
 from app.learn.quality.shifts import DAYS_READ
+from app.present.block import cap_of
 from app.present.digest import HeatDay, heat_days
 from app.service import heat, logs, shifts, zone_evidence
 from app.service.clock import Clock
@@ -135,7 +136,7 @@ def _sampled(connection: Connection, site_id: str, since: int, now: int) -> list
 def _series(issued: Sequence[Forecast], name: str) -> dict[str, Prediction]:
     """A variable at each issue that has it, with the air's temperature, which caps a dew point's range."""
     having = [each.predictions for each in issued if name in each.predictions]
-    names = {name, name.replace("dew_point", "temperature")}.intersection(*having)
+    names = {name, cap_of(name) or name}.intersection(*having)
     return {each: concatenated([predictions[each] for predictions in having]) for each in names}
 
 

@@ -12,9 +12,8 @@ from app.store.database import Connection
 from app.store.tables.inputs import observations, observed_variables, runs
 from app.weather.arrays import Floats, Ints
 from app.weather.site import Site
-from app.weather.times import HOUR
+from app.weather.times import HOUR, next_hour
 
-_RUN_FIELDS = ("source", "init_time", "available_time", "reconstructed")
 _NEVER = 2**62
 _READING = np.dtype(
     [("variable", object), ("valid_time", np.int64), ("available_time", np.int64), ("value", np.float32)]
@@ -83,10 +82,10 @@ def next_arrival(connection: Connection, site_id: str, *, since: int, after: int
         for table, reach in ((runs, runs.c.last_valid_time), (observations, observations.c.valid_time))
     ]
     # A report from the second half of an hour, as airports make them, stands for the next hour and waits for it.
-    next_hour = (after // HOUR + 1) * HOUR
-    waiting = observations.c.valid_time.between(next_hour - HOUR // 2, after), observations.c.available_time <= after
+    hour = next_hour(after)
+    waiting = observations.c.valid_time.between(hour - HOUR // 2, after), observations.c.available_time <= after
     if connection.scalar(select(exists().where(observations.c.site == site_id, *waiting))):
-        arrivals.append(next_hour)
+        arrivals.append(hour)
     return min((moment for moment in arrivals if moment is not None), default=None)
 
 

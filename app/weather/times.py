@@ -21,6 +21,10 @@ def iso_list(moments: Ints) -> list[str]:
     return np.datetime_as_string(moments.astype("datetime64[s]"), timezone="UTC").tolist()
 
 
+def next_hour(moment: int) -> int:
+    return (moment // HOUR + 1) * HOUR
+
+
 def hours_up(seconds: Ints) -> Ints:
     """Seconds as whole hours, rounded up."""
     return -(-seconds // HOUR)
