@@ -1,5 +1,6 @@
 """The `sitecast` command and its server, as real processes."""
 
+import atexit
 import os
 import signal
 import socket
@@ -39,8 +40,14 @@ def eventually(probe, seconds=180):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """A port that nothing listens on, and that the system gives to no other socket while this process lives.
+
+    An accepted connection holds it. A server may still bind it, with SO_REUSEADDR, as it would after a restart.
+    """
+    with socket.create_server(("127.0.0.1", 0)) as listener, socket.create_connection(listener.getsockname()):
+        holder, _ = listener.accept()
+    atexit.register(holder.close)
+    return holder.getsockname()[1]
 
 
 @contextmanager
