@@ -6,6 +6,8 @@ from hypothesis import settings as hypothesis_settings
 
 from app.service.pool import open_pool, use_one_thread
 from app.service.settings import Settings
+from tests.support.databases import both_unless_marked
+from tests.support.http import client_of
 from tests.support.postgres import running_cluster
 from tests.support.stores import service_with_set_clock
 
@@ -48,11 +50,7 @@ def cluster():
         yield running
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
-def database_url(request, tmp_path):
-    if request.param == "sqlite":
-        return f"sqlite:///{tmp_path}/sitecast.db"
-    return request.getfixturevalue("cluster").new_database()
+database_url = both_unless_marked
 
 
 @pytest.fixture
@@ -64,6 +62,12 @@ def settings(database_url, tmp_path):
 def service(settings):
     """A migrated, empty store, with a clock that stands still until the test sets it."""
     with service_with_set_clock(settings) as opened:
+        yield opened
+
+
+@pytest.fixture
+def client(service):
+    with client_of(service) as opened:
         yield opened
 
 

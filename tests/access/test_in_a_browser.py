@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support.access import on_sqlite
 from tests.support.browser import CHROMIUM, chromium
+from tests.support.databases import on_sqlite
 from tests.support.http import client_of
 from tests.support.stores import rows_of
 

@@ -6,7 +6,8 @@ import pytest
 from app.api.access_rules import role_needed
 from app.errors import Conflict, InvalidInput, NotFound
 from app.service import key_format, keys
-from tests.support.access import bearer, filled, new_key, on_sqlite, operations
+from tests.support.access import bearer, filled, new_key, operations
+from tests.support.databases import on_postgresql, on_sqlite
 from tests.support.http import assert_problem
 from tests.support.stores import contents
 
@@ -98,7 +99,7 @@ def test_a_key_is_never_stored_logged_or_echoed_wherever_it_is_sent(service, cli
     assert key[-40:] not in str([logged, echoed, contents(service)])
 
 
-@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+@on_postgresql
 def test_known_keys_work_through_an_outage_and_no_others(service, client, cluster):
     reader = new_key(service, "read")
     assert client.get("/sites", headers=reader).is_success

@@ -10,7 +10,8 @@ import pytest
 
 from app.api import bodies, inputs
 from app.service import job_requests
-from tests.support.access import filled, on_sqlite, operations
+from tests.support.access import filled, operations
+from tests.support.databases import on_sqlite
 from tests.support.http import assert_problem
 from tests.support.stores import contents, rows_of
 

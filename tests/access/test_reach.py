@@ -8,7 +8,8 @@ from contextlib import contextmanager
 from urllib.parse import quote
 
 from app.service.issuing import issue_if_due
-from tests.support.access import filled, on_sqlite, operations
+from tests.support.access import filled, operations
+from tests.support.databases import on_sqlite
 
 pytestmark = on_sqlite
 SITE = {"latitude": 42, "longitude": 18, "timezone": "UTC"}

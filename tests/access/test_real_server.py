@@ -7,7 +7,8 @@ import pytest
 from app.cli import serving as server
 from app.errors import InvalidSetting
 from app.service import keys
-from tests.support.access import bearer, on_sqlite
+from tests.support.access import bearer
+from tests.support.databases import on_sqlite
 from tests.support.processes import environment, run, serving
 
 pytestmark = on_sqlite

@@ -9,7 +9,8 @@ import pytest
 from app.api.main import create_app
 from app.errors import InvalidSetting
 from app.service.settings import read_settings
-from tests.support.access import new_key, on_sqlite
+from tests.support.access import new_key
+from tests.support.databases import on_sqlite
 from tests.support.http import assert_problem, client_of
 from tests.support.stores import contents
 

@@ -1,14 +1,7 @@
 import pytest
 
 from tests.support.histories import history, run
-from tests.support.http import client_of
 from tests.support.stores import load_and_issue
-
-
-@pytest.fixture
-def client(service):
-    with client_of(service) as opened:
-        yield opened
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@ import pytest
 
 from app.errors import NotFound
 from app.service import managing
+from tests.support.databases import on_postgresql
 from tests.support.http import assert_problem
 
 
@@ -38,7 +39,7 @@ def test_any_error_becomes_a_problem_document(client, monkeypatch, error, status
     assert "secret" not in response.text
 
 
-@pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
+@on_postgresql
 def test_through_an_outage_the_server_is_alive_but_not_ready_and_then_recovers(client, mast, cluster):
     cluster.stop()
     try:

@@ -15,16 +15,14 @@ from app.service.registering import Result
 from app.store import jobs
 from app.store.tables import metadata
 from app.weather.times import DAY
+from tests.support.databases import sqlite_unless_marked
 from tests.support.histories import NOW, history, run, simulated
-from tests.support.http import client_of
 from tests.support.stores import load, load_and_issue, rows_of, train
 
 USER = f"user:{getpass.getuser()}"
 
 
-@pytest.fixture
-def database_url(tmp_path):
-    return f"sqlite:///{tmp_path}/sitecast.db"
+database_url = sqlite_unless_marked
 
 
 @pytest.fixture
@@ -40,12 +38,6 @@ def sitecast(service, monkeypatch):
         return json.loads(result.stdout) if "--json" in arguments else result.stdout
 
     return invoke
-
-
-@pytest.fixture
-def client(service):
-    with client_of(service) as opened:
-        yield opened
 
 
 def test_a_site_is_set_changed_deleted_brought_back_and_purged(service, sitecast, client):

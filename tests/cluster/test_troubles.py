@@ -20,7 +20,8 @@ from app.service.settings import Settings, read_settings
 from app.store.identity import identity
 from app.store.parcels import Parcels
 from tests.support.dask import Dask, running_dask
-from tests.support.faults import on_sqlite, replaying, spawned_by
+from tests.support.databases import on_sqlite
+from tests.support.faults import replaying, spawned_by
 from tests.support.histories import SITE, history, run
 from tests.support.processes import eventually, serving
 from tests.support.stores import load, rows_of

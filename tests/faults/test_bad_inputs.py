@@ -6,7 +6,8 @@ from sqlalchemy import update
 
 from app.store.tables.inputs import runs
 from app.weather.times import DAY, HOUR, iso
-from tests.support.faults import finished, model_served, move_clocks, on_postgresql, replaying, retrain
+from tests.support.databases import on_postgresql
+from tests.support.faults import finished, model_served, move_clocks, replaying, retrain
 from tests.support.histories import MIDNIGHT, NOW, SITE, history, hours_before, mild, readings, run
 from tests.support.http import assert_problem
 from tests.support.mending import mended_model

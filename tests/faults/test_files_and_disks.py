@@ -12,14 +12,13 @@ from app.store import sites
 from app.store.model_files import ModelFiles
 from app.weather.times import DAY, HOUR, MINUTE, iso
 from tests.heat.stations import station
+from tests.support.databases import on_postgresql, on_sqlite
 from tests.support.faults import (
     family,
     finished,
     model_served,
     move_clocks,
     observe,
-    on_postgresql,
-    on_sqlite,
     replaying,
     retrain,
 )

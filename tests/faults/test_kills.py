@@ -11,13 +11,13 @@ from app.service import retraining
 from app.service.issuing import issue_if_due
 from app.store import sites
 from app.weather.times import HOUR
+from tests.support.databases import on_postgresql
 from tests.support.faults import (
     finished,
     job_row,
     kill,
     model_served,
     observe,
-    on_postgresql,
     replaying,
     retrain,
     spawned_by,

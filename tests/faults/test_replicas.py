@@ -8,13 +8,13 @@ from dataclasses import replace
 import psycopg
 
 from app.weather.times import iso
+from tests.support.databases import on_postgresql
 from tests.support.faults import (
     family,
     finished,
     job_row,
     model_served,
     move_clocks,
-    on_postgresql,
     replaying,
     retrain,
     stalled_training,

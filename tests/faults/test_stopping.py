@@ -6,13 +6,13 @@ from contextlib import suppress
 
 import pytest
 
+from tests.support.databases import on_postgresql
 from tests.support.faults import (
     family,
     finished,
     job_row,
     kill,
     observe,
-    on_postgresql,
     replaying,
     retrain,
     spawned_by,

@@ -13,6 +13,7 @@ from app.store.model_files import ModelFiles
 from tests.feeds.replay_server import running
 from tests.feeds.steps import NOW
 from tests.support.clock import SetClock
+from tests.support.databases import sqlite_unless_marked
 
 
 class HurriedTime:
@@ -56,11 +57,7 @@ def server(_no_settings_from_outside, monkeypatch, clock, real_time):
     assert not replay.violations
 
 
-@pytest.fixture
-def database_url(request, tmp_path):
-    if getattr(request, "param", "sqlite") == "sqlite":
-        return f"sqlite:///{tmp_path}/sitecast.db"
-    return request.getfixturevalue("cluster").new_database()
+database_url = sqlite_unless_marked
 
 
 @pytest.fixture

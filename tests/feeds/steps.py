@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import pytest
-
 from app.ingest.feeds.wishes import Wish
 from app.service.feeds import client
 from app.service.feeds.adding import subscribe
@@ -13,7 +11,6 @@ from app.store import feeds, inputs, sites
 from tests.support.clock import at
 
 NOW = at("2026-11-14T09:10Z")
-on_both_databases = pytest.mark.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
 
 
 def pause(seconds):

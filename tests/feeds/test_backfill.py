@@ -19,8 +19,9 @@ from app.store import sites
 from app.weather.times import DAY, HOUR, MINUTE
 from tests.feeds.replay_server import error
 from tests.feeds.simulated_weather import stamp
-from tests.feeds.steps import NOW, add, column, held, on_both_databases, pause, subscription_of, with_settings
+from tests.feeds.steps import NOW, add, column, held, pause, subscription_of, with_settings
 from tests.support.clock import at
+from tests.support.databases import on_both_databases
 from tests.support.stores import state_of
 
 TODAY = NOW // DAY * DAY

@@ -9,8 +9,9 @@ from app.service import managing
 from app.service.feeds.folder import take_in
 from app.service.feeds.overview import refused_files
 from app.weather.times import HOUR, MINUTE
-from tests.feeds.steps import NOW, column, held, on_both_databases, pause, with_settings
+from tests.feeds.steps import NOW, column, held, pause, with_settings
 from tests.support.clock import at
+from tests.support.databases import on_both_databases
 from tests.support.processes import environment, eventually, serving
 from tests.support.stores import rows_of
 

@@ -8,8 +8,9 @@ from app.service.feeds.schedule import queue_rounds
 from app.store import jobs, rounds
 from app.weather.times import HOUR, MINUTE
 from tests.feeds import simulated_weather as weather
-from tests.feeds.steps import NOW, add, column, held, on_both_databases, pause
+from tests.feeds.steps import NOW, add, column, held, pause
 from tests.support.clock import at
+from tests.support.databases import on_both_databases
 from tests.support.stores import rows_of
 
 

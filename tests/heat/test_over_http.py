@@ -8,22 +8,15 @@ from app.service.issuing import issue_if_due
 from app.service.retraining import retrain
 from app.weather.times import DAY, HOUR
 from tests.heat.stations import HUMIDITY, station
+from tests.support.databases import sqlite_unless_marked
 from tests.support.histories import MIDNIGHT, history, mild, readings, run, simulated
-from tests.support.http import assert_problem, client_of
+from tests.support.http import assert_problem
 from tests.support.stores import load, load_and_issue, state_of, statuses
 
 NEXT_DAYS = ["2025-07-15T00:00:00Z", "2025-07-16T00:00:00Z", "2025-07-17T00:00:00Z"]
 
 
-@pytest.fixture
-def database_url(tmp_path):
-    return f"sqlite:///{tmp_path}/sitecast.db"
-
-
-@pytest.fixture
-def client(service):
-    with client_of(service) as opened:
-        yield opened
+database_url = sqlite_unless_marked
 
 
 def train_here(service, *variables, **options):

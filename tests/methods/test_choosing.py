@@ -13,16 +13,14 @@ from app.service import managing
 from app.service.methods import choose_method, site_methods
 from app.weather.times import DAY, HOUR
 from tests.methods.planted import cloud, daily_runs, sample_for, site_with, station, wandering, wind
+from tests.support.databases import sqlite_unless_marked
 from tests.support.histories import MIDNIGHT, SITE, history, hours_before, readings, run
 from tests.support.http import assert_problem, client_of
 from tests.support.processes import environment
 from tests.support.processes import run as sitecast
 from tests.support.stores import load, load_and_issue, served, state_of, train
 
-
-@pytest.fixture
-def database_url(tmp_path):
-    return f"sqlite:///{tmp_path}/sitecast.db"
+database_url = sqlite_unless_marked
 
 
 @pytest.fixture

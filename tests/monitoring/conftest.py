@@ -1,15 +1,8 @@
 import pytest
 
 from tests.support.histories import MIDNIGHT, NOW, days_before, history, hours_before, readings, run
-from tests.support.http import client_of
 from tests.support.monitoring import issue_at
 from tests.support.stores import load
-
-
-@pytest.fixture
-def client(service):
-    with client_of(service) as opened:
-        yield opened
 
 
 @pytest.fixture

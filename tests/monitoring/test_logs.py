@@ -12,6 +12,7 @@ from app.service import fleet, logs
 from app.service.key_format import new_key
 from app.service.pool import open_pool
 from app.service.settings import Settings
+from tests.support.databases import sqlite_unless_marked
 from tests.support.http import assert_problem, client_of
 
 
@@ -34,9 +35,7 @@ def lines(caplog):
     return lambda: [json.loads(line) for line in caplog.text.splitlines()]
 
 
-@pytest.fixture
-def database_url(tmp_path):
-    return f"sqlite:///{tmp_path}/sitecast.db"
+database_url = sqlite_unless_marked
 
 
 def formatted(log_format, message):

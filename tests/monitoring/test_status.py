@@ -5,14 +5,13 @@ import shutil
 import time
 from dataclasses import replace
 
-import pytest
-
 from app.service.status import read_status
 from app.store import feeds, jobs, registry, sites
 from app.store.feeds import Subscription
 from app.store.registry import Version
 from app.weather.times import DAY, HOUR, MINUTE, iso
 from tests.support import processes
+from tests.support.databases import on_sqlite
 from tests.support.histories import NOW, SITE, history, run
 from tests.support.stores import load_and_issue
 
@@ -79,7 +78,7 @@ def test_models_feeds_and_disks_are_checked(service, monkeypatch):
     assert set(findings(service)) == {"no_sites", "low_disk"}
 
 
-@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+@on_sqlite
 def test_the_commands_print_and_exit_by_the_state(service):
     settled(service, *"abcd")
     env = processes.environment(service.settings, now=iso(NOW + 36 * HOUR))

@@ -9,6 +9,7 @@ from app.learn.history import Declaration
 from app.service.quality import declare
 from app.weather.times import DAY, HOUR, iso
 from tests.support import processes
+from tests.support.databases import on_sqlite
 from tests.support.histories import (
     MIDNIGHT,
     NOW,
@@ -120,7 +121,7 @@ def test_a_bad_declaration_is_refused(client, fields, phrase):
     assert client.get(DECLARATIONS).json() == []
 
 
-@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+@on_sqlite
 def test_the_commands_declare_list_and_withdraw(client, settings):
     def quality(*arguments):
         return processes.run("quality", *arguments, env=processes.environment(settings, now=iso(NOW + 60))).stdout

@@ -13,7 +13,8 @@ from app.store import database, retention
 from app.store.database import lock
 from app.store.parcels import Parcels
 from app.weather.times import DAY
-from tests.support.faults import VALLEY, on_postgresql, on_sqlite
+from tests.support.databases import on_postgresql, on_sqlite
+from tests.support.faults import VALLEY
 from tests.support.histories import simulated
 from tests.support.stores import load, statuses, train
 

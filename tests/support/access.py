@@ -2,11 +2,7 @@
 
 import re
 
-import pytest
-
 from app.service import keys
-
-on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 def bearer(key):

@@ -5,7 +5,6 @@ from contextlib import closing, contextmanager, suppress
 
 import psutil
 import psycopg
-import pytest
 
 from app.service.clock import ReplayClock
 from app.weather.times import iso
@@ -14,8 +13,6 @@ from tests.support.processes import environment, eventually
 from tests.support.stores import rows_of
 
 VALLEY = "sim-valley"
-on_postgresql = pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)
-on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 _ENDLESS = "SELECT count(*) FROM (WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT i FROM n)"
 
 

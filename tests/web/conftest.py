@@ -12,22 +12,12 @@ from app.service.context import open_service, unobserved
 from app.service.scheduler import running_scheduler
 from app.service.settings import Settings
 from tests.support.browser import CHROMIUM, DESKTOP, PATIENCE_MS, chromium, settled
+from tests.support.databases import sqlite_unless_marked
 from tests.support.histories import NOW, batch_of, simulated
 from tests.support.http import client_of
 from tests.support.stores import service_with_set_clock
 
-
-@pytest.fixture
-def database_url(tmp_path):
-    """A page cannot tell one database from another."""
-    return f"sqlite:///{tmp_path}/sitecast.db"
-
-
-@pytest.fixture
-def client(service):
-    """Of an empty store, with a clock that stands still."""
-    with client_of(service) as opened:
-        yield opened
+database_url = sqlite_unless_marked  # a page cannot tell one database from another
 
 
 @pytest.fixture(scope="session")

@@ -12,6 +12,7 @@ from app.service import importing, managing, zone_issuing, zones
 from app.service.issuing import issue_if_due
 from app.service.retraining import retrain
 from app.weather.times import DAY, HOUR
+from tests.support.databases import on_sqlite
 from tests.support.histories import MIDNIGHT, NOW, run, simulated
 from tests.support.http import assert_problem, client_of
 from tests.support.processes import environment
@@ -185,7 +186,7 @@ def test_a_zone_reads_the_errors_that_its_members_models_kept(service, pool):
     assert north["tier"] == "trained"
 
 
-@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+@on_sqlite
 def test_the_commands(service, tmp_path):
     def zone(*arguments):
         env = environment(service.settings, now="2025-07-15T00:31Z")

@@ -12,7 +12,7 @@ from app.service.methods import choose_method
 from app.store import skill as stored
 from app.weather.times import DAY, HOUR, iso
 from tests.support.histories import MIDNIGHT, readings, run
-from tests.support.http import assert_problem, client_of
+from tests.support.http import assert_problem
 from tests.support.past import got
 from tests.support.stores import load
 from tests.zones.places import place
@@ -20,12 +20,6 @@ from tests.zones.places import place
 START = MIDNIGHT - 3 * DAY
 HOURS = START + np.arange(1, 49) * HOUR
 WAVE = np.resize([-0.5, 0.5], len(HOURS))  # a reading that never changes is not believed
-
-
-@pytest.fixture
-def client(service):
-    with client_of(service) as opened:
-        yield opened
 
 
 def issued_then_observed(service, *weights, silent_hours=0):

@@ -11,6 +11,7 @@ from app.cli.main import cli
 from app.errors import InvalidInput
 from app.service import files, importing
 from tests.support.clock import at
+from tests.support.databases import sqlite_unless_marked
 
 SITES = "Site;Lat;Lon;Elevation (ft);Time zone\nnice;43,65;7,21;10;Europe/Paris\nexeter;50,7;-3,5;100;Europe/London\n"
 LOG = "Messwerte\nTag;Stunde;Luft;Notiz\n01.07.2025;14;77,0;ok\n01.07.2025;15;-99;defekt\n"
@@ -20,9 +21,7 @@ OPTIONS = [
 ]
 
 
-@pytest.fixture
-def database_url(tmp_path):
-    return f"sqlite:///{tmp_path}/sitecast.db"
+database_url = sqlite_unless_marked
 
 
 @pytest.fixture
