@@ -81,6 +81,7 @@ class Settings(BaseSettings):
     keep_forecasts_days: int | None = Field(None, ge=60, le=36_500)  # live skill is scored on the recent ones
     keep_inputs_days: int | None = Field(None, ge=1, le=36_500)
     keep_models_days: int | None = Field(None, ge=1, le=36_500)
+    keep_stray_files_days: int | None = Field(None, ge=2, le=36_500)  # no training or import takes so long
 
     log_format: Literal["json", "text"] | None = None  # by default, text on a terminal
     log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
