@@ -8,9 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from app.api.common import Opened
 from app.api.problems import documented
-from app.learn.heat import MAXIMUM
+from app.present.units import Units
 from app.service import heat
-from app.weather.variables import describe
 
 router = APIRouter(tags=["forecasts"], responses=documented(404, 409, 503))
 ByDay = list[float | None]
@@ -19,12 +18,8 @@ ByDay = list[float | None]
 class HeatQuery(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    threshold: float | None = Field(
-        None,
-        ge=describe(MAXIMUM).lowest,
-        le=describe(MAXIMUM).highest,
-        description="In degC. Default: the 95th percentile of the site's observed maxima",
-    )
+    threshold: float | None = Field(None, description="Default: the 95th percentile of the site's observed maxima")
+    units: Units = Field("metric", description="Of the threshold and the maximum: degC, or degF")
     explain: bool = Field(True, description="Whether to add SHAP and LIME")
 
 
@@ -59,4 +54,4 @@ class Heat(BaseModel):
 @router.get("/heat/{site}")
 def read_heat(site: str, query: Annotated[HeatQuery, Query()], service: Opened) -> Heat:
     """For each of three days, the probability that the maximum temperature reaches the threshold, and why."""
-    return Heat.model_validate(heat.read_heat(service, site, query.threshold, explain=query.explain))
+    return Heat.model_validate(heat.read_heat(service, site, query.threshold, units=query.units, explain=query.explain))

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from app.api.common import Opened
 from app.api.model_explanation_replies import Cohorts, Effects, Importance, Interactions
 from app.api.problems import documented
+from app.present.units import Unit, Units, served_unit
 from app.service.aside import aside
 from app.service.explaining import InService, in_service
 from app.verify import attribution
@@ -30,7 +31,12 @@ class ModelQuery(BaseModel):
 
     variable: str = "temperature"
     days: int = Field(USUAL_DAYS, ge=1, le=365, description="How many days of observed cases to draw from")
+    units: Units = Field("metric", description="Of the effects and misses. The features' own values stay metric")
     format: Literal["json", "svg"] = "json"
+
+    @property
+    def unit(self) -> Unit:
+        return served_unit(describe(self.variable).unit, self.units)
 
 
 class DependenceQuery(ModelQuery):
@@ -42,7 +48,7 @@ class DependenceQuery(ModelQuery):
 def read_importance(site: str, query: Annotated[ModelQuery, Query()], service: Opened) -> Response:
     """The mean size of each feature's and each cause's SHAP value."""
     found = in_service(service, site, query.variable, query.days)
-    sizes = attribution.importance(attribution.effects(found.model, found.sample.cases))
+    sizes = attribution.importance(attribution.effects(found.model, found.sample.cases, query.unit.factor))
     return _reply(found, query, vars(sizes), lambda plots, unit: plots.importance(sizes, unit))
 
 
@@ -51,7 +57,7 @@ def read_importance(site: str, query: Annotated[ModelQuery, Query()], service: O
 def read_summary(site: str, query: Annotated[ModelQuery, Query()], service: Opened) -> Response:
     """Each feature's value and SHAP value in a sample of cases, the most important first."""
     found = in_service(service, site, query.variable, query.days)
-    effects = attribution.effects(found.model, found.sample.cases)
+    effects = attribution.effects(found.model, found.sample.cases, query.unit.factor)
     return _reply(found, query, {"effects": effects}, lambda plots, unit: plots.summary(effects, unit))
 
 
@@ -60,7 +66,7 @@ def read_summary(site: str, query: Annotated[ModelQuery, Query()], service: Open
 def read_dependence(site: str, query: Annotated[DependenceQuery, Query()], service: Opened) -> Response:
     """A feature's SHAP value against its own value."""
     found = in_service(service, site, query.variable, query.days)
-    every = attribution.effects(found.model, found.sample.cases)
+    every = attribution.effects(found.model, found.sample.cases, query.unit.factor)
     effects = [attribution.effect_of(every, query.feature)] if query.feature else attribution.varying(every)[:3]
     return _reply(found, query, {"effects": effects}, lambda plots, unit: plots.dependence(effects, unit))
 
@@ -70,7 +76,7 @@ def read_dependence(site: str, query: Annotated[DependenceQuery, Query()], servi
 def read_interactions(site: str, query: Annotated[ModelQuery, Query()], service: Opened) -> Response:
     """The SHAP interaction matrix. For a model without trees it is empty, and `note` says so."""
     found = in_service(service, site, query.variable, query.days)
-    matrix = interactions(found.model, found.sample.cases)
+    matrix = interactions(found.model, found.sample.cases, query.unit.factor)
     return _reply(found, query, vars(matrix), lambda plots, _: plots.interaction_matrix(matrix))
 
 
@@ -79,14 +85,14 @@ def read_interactions(site: str, query: Annotated[ModelQuery, Query()], service:
 def read_cohorts(site: str, query: Annotated[ModelQuery, Query()], service: Opened) -> Response:
     """A small tree that parts the cases by the size of the model's miss."""
     found = in_service(service, site, query.variable, query.days)
-    parted = cohorts(found.model, found.sample)
+    parted = cohorts(found.model, found.sample, query.unit.factor)
     return _reply(found, query, vars(parted), lambda plots, unit: plots.cohort_tree(parted.tree, unit))
 
 
 def _reply(
     found: InService, query: ModelQuery, content: dict[str, Any], draw: Callable[[ModuleType, str], bytes]
 ) -> Response:
-    version, unit = found.version, describe(query.variable).unit
+    version, unit = found.version, query.unit.name
     if query.format == "svg":
         from app.verify.plots import shap  # matplotlib would slow every server's start
 

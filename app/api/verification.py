@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from app.api.common import Moment, Opened, seconds
 from app.api.problems import documented
+from app.present.units import Units
 from app.service import verification
 from app.service.aside import aside
 from app.service.verification import USUAL_SPAN_DAYS, Verified
@@ -27,6 +28,7 @@ class VerificationQuery(BaseModel):
         pattern=r"^([01][0-9]|2[0-3]):[0-5][0-9]$",
         description="The time of day at the site at which a benchmark source is compared, as HH:MM",
     )
+    units: Units = Field("metric", description="Imperial is degF and mph")
 
 
 @router.get("/verification/{site}")
@@ -40,4 +42,5 @@ def read_verification(site: str, query: Annotated[VerificationQuery, Query()], s
         start=seconds(query.start),
         end=seconds(query.end),
         cutoff=time.fromisoformat(query.cutoff),
+        units=query.units,
     )

@@ -9,6 +9,7 @@ import typer
 
 from app.cli.options import AsJson
 from app.cli.running import checked, opened_service, show_json, show_table
+from app.cli.series_options import Units
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -25,8 +26,9 @@ _LEGEND = (
 def heat(
     site: str,
     threshold: Annotated[
-        float | None, typer.Option(metavar="DEGC", help="[default: the 95th percentile of the site's maxima]")
+        float | None, typer.Option(metavar="DEGREES", help="[default: the 95th percentile of the site's maxima]")
     ] = None,
+    units: Units = "metric",
     explain: Annotated[bool, typer.Option(help="Add the reasons.")] = True,
     as_json: AsJson = False,
 ) -> None:
@@ -37,7 +39,7 @@ def heat(
     from app.service import managing
 
     with opened_service() as service:
-        found = read_heat(site, checked(HeatQuery, threshold=threshold, explain=explain), service)
+        found = read_heat(site, checked(HeatQuery, threshold=threshold, units=units, explain=explain), service)
         zone = ZoneInfo(managing.timezone_of(service, site))
     if as_json:
         return show_json(found)

@@ -9,6 +9,7 @@ import typer
 
 from app.cli.options import AsJson
 from app.cli.running import checked, opened_service, show_json, show_table
+from app.cli.series_options import Units
 from app.errors import InvalidInput
 
 _MOST_ROWS = 15
@@ -28,6 +29,7 @@ def shap(
     variable: str = "temperature",
     feature: Annotated[str | None, typer.Option(help="For dependence. [default: the three most important]")] = None,
     days: Annotated[int | None, typer.Option(help="How many days of observed cases to draw from.")] = None,
+    units: Units = "metric",
     svg: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the plot to this file.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -40,7 +42,9 @@ def shap(
         raise InvalidInput("Give --svg or --json, not both.")
     if feature and view != View.dependence:
         raise InvalidInput("--feature is for the view dependence. Name that view, or leave it out.")
-    query = checked(routes.DependenceQuery, variable=variable, days=days, feature=feature, format=svg and "svg")
+    query = checked(
+        routes.DependenceQuery, variable=variable, days=days, feature=feature, units=units, format=svg and "svg"
+    )
     with opened_service() as service:
         body = bytes(getattr(routes, f"read_{view}")(site, query, service).body)
     if svg:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli.options import Variables, moment_of, names_in
+from app.cli.running import opened_service
+from app.cli.series_options import Units
 
 if TYPE_CHECKING:
     from app.verify.verifier import Table
@@ -47,6 +49,7 @@ def verify(
     end: Annotated[int | None, typer.Option(parser=moment_of, metavar="TIME", help="[default: now]")] = None,
     by: Annotated[Grouping, typer.Option(help="How to break the table down.")] = Grouping.lead_day,
     cutoff: Cutoff = "09:00",  # type: ignore[assignment]
+    units: Units = "metric",
     as_json: Annotated[bool, typer.Option("--json", help="Every score in every grouping.")] = False,
 ) -> None:
     """Score the forecasts that were issued."""
@@ -54,12 +57,17 @@ def verify(
 
     from app.cli.output import progress_bars
     from app.service import verification
-    from app.service.context import open_service
-    from app.service.settings import read_settings
 
-    with open_service(read_settings()) as service, progress_bars() as progress:
+    with opened_service() as service, progress_bars() as progress:
         found = verification.verify(
-            service, sites or (), variables=names_in(variables), start=start, end=end, cutoff=cutoff, progress=progress
+            service,
+            sites or (),
+            variables=names_in(variables),
+            start=start,
+            end=end,
+            cutoff=cutoff,
+            units=units,
+            progress=progress,
         )
     if as_json:
         return typer.echo(orjson.dumps(found))

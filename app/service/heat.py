@@ -14,6 +14,7 @@ from app.learn.heat.risk import Risk, risk_from_forecast, risk_from_observations
 from app.learn.heat.situations import LOOKBACK, MOST_DAYS_LATE, situations
 from app.learn.issued import Forecast
 from app.learn.tier import Tier
+from app.present.units import Unit, Units, served_unit
 from app.service import models_in_service
 from app.service.aside import aside
 from app.service.context import Service
@@ -23,6 +24,7 @@ from app.store.registry import Version
 from app.store.sites import SiteState
 from app.weather.arrays import Floats
 from app.weather.times import DAY, iso, iso_list, local_day_bounds
+from app.weather.variables import describe
 
 _FEWEST_DAYS, _FULL_YEAR = 10, 330  # of observed maxima, for a default threshold and for one that knows the seasons
 _DECIMALS = 4
@@ -38,51 +40,71 @@ class _Answer:
     warnings: dict[str, str]
 
 
+@dataclass(frozen=True)
+class _Question:
+    threshold: float | None  # in degC
+    unit: Unit
+    explain: bool
+
+
 def read_heat(
-    service: Service, site_id: str, threshold: float | None = None, *, explain: bool = True
+    service: Service, site_id: str, threshold: float | None = None, *, units: Units = "metric", explain: bool = True
 ) -> dict[str, Any]:
+    unit = served_unit("degC", units)
+    question = _Question(None if threshold is None else possible_threshold(threshold, unit), unit, explain)
     with service.database.reading() as connection:
         state, now = sites.get_site(connection, site_id), service.clock.now()
-        forecast = forecasts.latest(
-            connection, site_id, now + 1
-        )  # another process's replay clock may be a moment ahead
+        # Another process's replay clock may be a moment ahead.
+        forecast = forecasts.latest(connection, site_id, now + 1)
         version = registry.active(connection, site_id).get(HEAT)
     if forecast and _has_days_left(forecast, now):
-        threshold, warnings = threshold_of(service, state, now, threshold)
-        return _document(site_id, _from_forecast(forecast, now, threshold), threshold, warnings, explain)
+        threshold, warnings = threshold_of(service, state, now, question.threshold)
+        return _document(site_id, _from_forecast(forecast, now, threshold), threshold, warnings, question)
     if version:
-        return _read_from_observations(service, state, version, now, threshold, explain)
+        return _read_from_observations(service, state, version, now, question)
     raise NoCurrentForecast(
         f"Site {site_id!r} has neither a forecast of {MAXIMUM} after {iso(now)} nor a heat model. Send a model run "
         "to POST /nwp, or, for a site without model input, import its observations and POST /retrain."
     )
 
 
+def possible_threshold(given: float, unit: Unit) -> float:
+    """In degC."""
+    lowest, highest = (
+        each * unit.factor + unit.offset for each in (describe(MAXIMUM).lowest, describe(MAXIMUM).highest)
+    )
+    if not lowest <= given <= highest:
+        raise InvalidInput(f"No maximum can be {given:g} {unit.name}. Give a threshold from {lowest:g} to {highest:g}.")
+    return unit.stored(given)
+
+
 @aside  # its network loads JAX
 def _read_from_observations(
-    service: Service, state: SiteState, version: Version, now: int, given: float | None, explain: bool
+    service: Service, state: SiteState, version: Version, now: int, question: _Question
 ) -> dict[str, Any]:
-    threshold, warnings = threshold_of(service, state, now, given)
+    threshold, warnings = threshold_of(service, state, now, question.threshold)
     answer = from_observations(service, state, version, now, threshold)
-    return _document(state.site.id, answer, threshold, warnings, explain)
+    return _document(state.site.id, answer, threshold, warnings, question)
 
 
-def _document(site_id: str, answer: _Answer, threshold: float, own: dict[str, str], explain: bool) -> dict[str, Any]:
-    warnings = own | answer.warnings
+def _document(
+    site_id: str, answer: _Answer, threshold: float, own: dict[str, str], question: _Question
+) -> dict[str, Any]:
+    warnings, unit = own | answer.warnings, question.unit
     return {
         "site": site_id,
         "issue_time": iso(answer.issue_time),
         "warnings": list(warnings),
         "warning_details": warnings,
-        "threshold": threshold,
-        "unit": "degC",
+        "threshold": round(threshold * unit.factor + unit.offset, _DECIMALS),
+        "unit": unit.name,
         "source": answer.source,
         "method": answer.method,
         "model": answer.model,
         "valid_time": iso_list(answer.risk.valid_time),
         "probability": _listed(answer.risk.probability),
-        "value": _listed(answer.risk.value, 2),
-        **(_explanations(answer.risk) if explain else {}),
+        "value": _listed(answer.risk.value * unit.factor + unit.offset, unit.decimals),
+        **(_explanations(answer.risk) if question.explain else {}),
     }
 
 
@@ -102,7 +124,7 @@ def threshold_of(service: Service, state: SiteState, now: int, given: float | No
             connection, state, since=now - RECORD_DAYS * DAY, known_at=now, only=GIVE_A_MAXIMUM
         )
     record = recorded_maxima(history, now)
-    remedy = "Give a threshold, as in ?threshold=35, or import a longer record."
+    remedy = "Give a threshold, or import a longer record."
     if len(record) < _FEWEST_DAYS:
         raise InvalidInput(
             f"Site {state.site.id!r} has {len(record)} observed daily maxima, and a default threshold needs "

@@ -8,17 +8,17 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from app.errors import InvalidInput
-from app.learn.heat import MAXIMUM
 from app.learn.heat.record import maxima, observed_times, past_cases
 from app.learn.heat.situations import situations
 from app.learn.heat.training import FEWEST_DAYS, train, usable_days
 from app.learn.history import History
 from app.learn.hourly_readings import NEVER
+from app.present.units import Unit
 from app.service.context import Progress, unobserved
+from app.service.heat import possible_threshold
 from app.verify.heat import EventScores, event_scores
 from app.weather.arrays import Floats
 from app.weather.times import local_day_starts
-from app.weather.variables import describe
 
 TEST_YEARS = 3
 
@@ -36,11 +36,7 @@ def backtest_heat(
     histories: Collection[History], threshold: float, progress: Progress = unobserved
 ) -> dict[str, list[TestedYear]]:
     """By site, those of its last years that have enough days before them."""
-    variable = describe(MAXIMUM)
-    if not variable.lowest <= threshold <= variable.highest:
-        raise InvalidInput(
-            f"No maximum can be {threshold:g} degC. Give a threshold from {variable.lowest} to {variable.highest}."
-        )
+    possible_threshold(threshold, Unit("degC"))
     years = [_years(history)[-TEST_YEARS:] for history in histories]
     tasks = ((history, year) for history, own in zip(histories, years, strict=True) for year in own)
     total = sum(map(len, years))

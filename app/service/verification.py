@@ -6,6 +6,7 @@ from datetime import time
 
 from app.learn.outlook import LOOKBACK
 from app.learn.quality.shifts import as_delivered
+from app.present.units import Units
 from app.service import zone_evidence
 from app.service.context import Progress, Service, unobserved
 from app.service.methods import require_variables
@@ -38,6 +39,7 @@ def verify(
     start: int | None = None,
     end: int | None = None,
     cutoff: time = USUAL_CUTOFF,
+    units: Units = "metric",
     progress: Progress = unobserved,
 ) -> Verified:
     """The forecasts issued from `start` to `end`, by default at every site and no zone."""
@@ -48,7 +50,7 @@ def verify(
         states = [sites.get(connection, each) for each in dict.fromkeys(site_ids)]
         states = states or list(sites.everyone(connection).values())
 
-    verifier = Verifier([SERVED], cutoff, until=end)
+    verifier = Verifier([SERVED], cutoff, until=end, units=units)
     for done, state in enumerate(states, start=1):
         evidence = _evidence(service, state, start, end, now)
         for name in dict.fromkeys(variables or evidence.variables):

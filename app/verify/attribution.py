@@ -42,12 +42,11 @@ def parts_of(model: Model, cases: Cases) -> dict[str, Floats]:
     return dict(parts)
 
 
-def effects(model: Model, cases: Cases) -> list[Effect]:
-    """Of every feature that has any, the largest first. They add up to the correction."""
+def effects(model: Model, cases: Cases, factor: float = 1) -> list[Effect]:
+    """Of every feature that has any, the largest first. They add up to the correction, times `factor`."""
     cases = drawn(cases, _MOST_CASES)
-    found = [
-        Effect(name, cases.column(name).copy(), shap) for name, shap in parts_of(model, cases).items() if shap.any()
-    ]
+    parts = parts_of(model, cases)
+    found = [Effect(name, cases.column(name).copy(), factor * shap) for name, shap in parts.items() if shap.any()]
     return sorted(found, key=lambda each: -np.abs(each.shap).mean())
 
 

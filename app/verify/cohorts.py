@@ -30,7 +30,7 @@ class Cohorts:
     tree: Cohort
 
 
-def cohorts(model: Model, sample: Sample) -> Cohorts:
+def cohorts(model: Model, sample: Sample, factor: float = 1) -> Cohorts:
     sample = sample[np.arange(0, len(sample.cases), len(sample.cases) // _MOST_CASES + 1)]
     cases, held_out = sample.cases, isinstance(model.correction, Shareable)
     if held_out:
@@ -40,7 +40,8 @@ def cohorts(model: Model, sample: Sample) -> Cohorts:
     # A rule on a product of features, or on the logarithm of the lead, would tell an operator nothing.
     names = [name for name in cases.names if "_x_" not in name and not name.endswith(":lead")]
     features = np.column_stack([cases.lead, cases.columns(names)])
-    return Cohorts(held_out, cohort_tree(["lead_hours", *names], features, np.abs(sample.target - predicted)))
+    miss = factor * np.abs(sample.target - predicted)
+    return Cohorts(held_out, cohort_tree(["lead_hours", *names], features, miss))
 
 
 def cohort_tree(names: list[str], features: Floats, miss: Floats) -> Cohort:

@@ -47,6 +47,8 @@ class Comparison:
 
 
 _SCORES = [field.name for field in fields(Scores)]
+# The power of the variable's unit in each score's total.
+_POWERS = np.array([2 if "mse" in name else int(name in ("bias", "mae", "crps")) for name in _SCORES])
 
 
 @dataclass(frozen=True)
@@ -65,8 +67,9 @@ class Tally:
             squares[:, np.searchsorted(days, each.days)] += each.squares
         return Tally(self.cases + other.cases, self.sums + other.sums, days, squares)
 
-    def comparison(self, rival: Rival, methods: list[str]) -> Comparison:
-        means = ratio(self.sums[..., 0], self.sums[..., 1])
+    def comparison(self, rival: Rival, methods: list[str], factor: float) -> Comparison:
+        """`factor` brings an error into the unit that is wanted."""
+        means = ratio(self.sums[..., 0] * factor**_POWERS, self.sums[..., 1])
         np.sqrt(means, out=means, where=[name.endswith("rmse") for name in _SCORES])
         theirs, *ours = (
             Scores(*(None if np.isnan(each) else round(each, 4) for each in row)) for row in means.tolist()

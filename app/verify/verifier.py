@@ -10,6 +10,7 @@ import numpy as np
 
 from app.learn.hourly_readings import NEVER
 from app.learn.prediction import Prediction
+from app.present.units import Unit, Units, served_unit
 from app.verify.evidence import Evidence
 from app.verify.grouping import OVERALL, Group, tallies
 from app.verify.pairs import Pairs, paired
@@ -38,17 +39,22 @@ class Verification(Table):
 
 
 class Verifier:
-    def __init__(self, methods: list[str], cutoff: time = USUAL_CUTOFF, until: int = NEVER) -> None:
+    def __init__(
+        self, methods: list[str], cutoff: time = USUAL_CUTOFF, until: int = NEVER, units: Units = "metric"
+    ) -> None:
         """Forecasts issued after `until` are withheld, so a later cut-off would favour the vendor."""
-        self._cutoff, self._until = cutoff, until
-        self._as_issued: dict[str, _Totals] = defaultdict(lambda: _Totals(methods))
-        self._at_cutoff: dict[str, _Totals] = defaultdict(lambda: _Totals(methods))
+        self._methods, self._cutoff, self._until, self._units = methods, cutoff, until, units
+        self._totals: dict[str, tuple[_Totals, _Totals]] = {}  # as issued, and at the cut-offs
 
     def add(self, evidence: Evidence, name: str, by_method: Mapping[str, Mapping[str, Prediction]]) -> None:
         """Score one variable at one site. Each method's predictions are for the same issue times."""
+        unit = served_unit(describe(name).unit, self._units)
+        as_issued, at_cutoff = self._totals.setdefault(
+            name, (_Totals(self._methods, unit), _Totals(self._methods, unit))
+        )
         site, first = evidence.site, next(iter(by_method.values()))[name]
         sources = evidence.sources(name, first.issue_time, first.valid_time)
-        self._as_issued[name].add(site.id, paired(evidence, name, by_method, sources, lead_from=first.issue_time))
+        as_issued.add(site.id, paired(evidence, name, by_method, sources, lead_from=first.issue_time))
 
         cutoffs = _cutoffs(site.timezone, self._cutoff, int(first.issue_time[0]), int(first.issue_time[-1]))
         cutoffs = cutoffs[cutoffs <= self._until]
@@ -58,24 +64,23 @@ class Verifier:
                 method: {other: _rows_of(each, rows) for other, each in predictions.items()}
                 for method, predictions in by_method.items()
             }
-            self._at_cutoff[name].add(site.id, paired(evidence, name, in_force, vendors, lead_from=cutoffs))
+            at_cutoff.add(site.id, paired(evidence, name, in_force, vendors, lead_from=cutoffs))
 
     def results(self) -> dict[str, Verification]:
         """By variable, for those with any case."""
         results = {}
-        for name in in_order(list(self._as_issued)):
-            table, at_cutoff = self._as_issued[name].table(), self._at_cutoff[name].table()
+        for name in in_order(list(self._totals)):
+            table, at_cutoff = (each.table() for each in self._totals[name])
             has_vendor = any(each.kind == "benchmark" for each in at_cutoff.overall)
             if table.overall:
-                results[name] = Verification(
-                    table.overall, table.by, describe(name).unit, at_cutoff if has_vendor else None
-                )
+                unit = self._totals[name][0].unit.name
+                results[name] = Verification(table.overall, table.by, unit, at_cutoff if has_vendor else None)
         return results
 
 
 class _Totals:
-    def __init__(self, methods: list[str]) -> None:
-        self._methods = methods
+    def __init__(self, methods: list[str], unit: Unit) -> None:
+        self._methods, self.unit = methods, unit
         self._groups: dict[Group, dict[Rival, Tally]] = defaultdict(dict)
         self._sites: dict[str, list[Comparison]] = defaultdict(list)
 
@@ -84,13 +89,13 @@ class _Totals:
             so_far = self._groups[group]
             so_far[rival] = so_far[rival] + tally if rival in so_far else tally
             if group == OVERALL:
-                self._sites[site_id].append(tally.comparison(rival, self._methods))
+                self._sites[site_id].append(tally.comparison(rival, self._methods, self.unit.factor))
 
     def table(self) -> Table:
         by: dict[str, dict[str, list[Comparison]]] = defaultdict(dict)
         for group in sorted(self._groups, key=lambda group: group.number):
             by[group.by][group.label] = [
-                tally.comparison(rival, self._methods) for rival, tally in self._groups[group].items()
+                tally.comparison(rival, self._methods, self.unit.factor) for rival, tally in self._groups[group].items()
             ]
         overall = by.pop(OVERALL.by, {}).get(OVERALL.label, [])
         return Table(overall, {**by, "site": dict(self._sites)})

@@ -148,6 +148,14 @@ def test_a_threshold_already_reached_today_is_certain_and_a_day_without_a_foreca
     assert_problem(client.get("/heat/mast"), 422, "invalid_input", "Give a threshold")
 
 
+def test_imperial_units_are_those_of_the_threshold_and_the_maximum(client, model_id):
+    metric, imperial = heat(client, threshold=42.5), heat(client, threshold=108.5, units="imperial")
+    assert imperial["value"] == pytest.approx([1.8 * each + 32 for each in metric["value"]], abs=0.015)
+    assert imperial == metric | {"threshold": 108.5, "unit": "degF", "value": imperial["value"]}
+    assert heat(client, units="imperial")["threshold"] == pytest.approx(1.8 * heat(client)["threshold"] + 32)
+    assert_problem(client.get("/heat/mast?units=imperial&threshold=150"), 422, "invalid_input", "150 degF", "to 149")
+
+
 @pytest.mark.parametrize("query", ["threshold=nan", "threshold=105", "threshold=hot", "treshold=40"])
 def test_a_wrong_query_is_refused(client, query):
     assert_problem(client.get(f"/heat/mast?{query}"), 422, "invalid_input", query.partition("=")[0])

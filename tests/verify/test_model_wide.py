@@ -60,6 +60,8 @@ def test_the_strongest_interaction_is_the_planted_one_and_columns_are_scaled_to_
     assert {found.features[index].partition(":")[0] for index in pair} == {"cloud", "wind"}
     np.testing.assert_allclose(size, size.T, atol=1e-3)
     np.testing.assert_allclose(scaled[:, 1], size[:, 1] / size[1, 1], atol=1e-3)
+    converted = interactions(model, sample.cases[::400], factor=1.8)
+    np.testing.assert_allclose([converted.mean_size, converted.scaled], [1.8 * size, scaled], atol=2e-4)
 
 
 def test_the_trees_of_msb_have_interactions_too(sample):

@@ -77,6 +77,21 @@ def test_the_route_scores_the_issues_of_a_span_beside_the_vendor(client):
     assert client.get("/verification/mast", params={"end": iso(ISSUES[0] - HOUR)}).json()["variables"] == {}
 
 
+def test_in_imperial_units_sizes_and_their_squares_convert_and_shares_do_not(client):
+    metric, imperial = (
+        client.get(f"/verification/mast?variables=temperature&units={units}").json()["variables"]["temperature"]
+        for units in ("metric", "imperial")
+    )
+    assert (metric["unit"], imperial["unit"]) == ("degC", "degF")
+    assert imperial["at_cutoff"]["by"]["site"]["mast"][1]["theirs"]["bias"] == -2.7
+    before, after = (each["overall"][0] for each in (metric, imperial))
+    factors = dict.fromkeys(["mse_bias", "mse_distribution", "mse_sequence"], 1.8**2)
+    factors |= dict.fromkeys(["correlation", "critical_error_rate", "cover", "flagged_share"], 1)
+    expected = {name: score and score * factors.get(name, 1.8) for name, score in before["ours"]["sitecast"].items()}
+    assert after["ours"]["sitecast"] == pytest.approx(expected, abs=3e-4)
+    assert after["gains"] == before["gains"]
+
+
 @pytest.mark.parametrize(("hours", "cases"), [(11, None), (12, 36)])
 def test_a_cutoff_after_the_end_is_not_scored(store, hours, cases):
     found = verify(store, variables=["temperature"], end=ISSUES[0] + hours * HOUR, cutoff=time(12))
@@ -105,8 +120,8 @@ def test_the_command_prints_a_table_or_the_routes_json(store, client):
     lines = [line.split() for line in processes.run("verify", *options, "--by", "month", env=env).stdout.splitlines()]
     assert [line[3] for line in lines if line and line[0] in ("model", "benchmark")] == ["1.00", "1.50"]
     assert sum(line[:1] == ["2025-07"] for line in lines) == 2
-    printed = json.loads(processes.run("verify", "mast", *options, "--json", env=env).stdout)
-    assert printed == client.get("/verification/mast?variables=temperature").json()
+    printed = json.loads(processes.run("verify", "mast", *options, "--units", "imperial", "--json", env=env).stdout)
+    assert printed == client.get("/verification/mast?variables=temperature&units=imperial").json()
 
 
 def test_the_model_in_service_is_explained_as_data_and_as_plots(pool, tmp_path):
@@ -128,6 +143,13 @@ def test_the_model_in_service_is_explained_as_data_and_as_plots(pool, tmp_path):
         assert "need trees" in get("interactions").json()["note"]
         cohorts = get("cohorts", days=10).json()
         assert (cohorts["days"], cohorts["held_out"], len(cohorts["tree"]["parts"])) == (10, True, 2)
+        imperial = get("importance", units="imperial").json()
+        assert (imperial["unit"], imperial["causes"]["cloud"]) == (
+            "degF",
+            pytest.approx(1.8 * sizes["causes"]["cloud"], abs=2e-4),
+        )
+        in_fahrenheit = get("cohorts", days=10, units="imperial").json()["tree"]
+        assert in_fahrenheit["rmse"] == pytest.approx(1.8 * cohorts["tree"]["rmse"], abs=2e-4)
         for what, text in {"summary": feature, "interactions": "need trees", "cohorts": "all cases"}.items():
             reply = get(what, format="svg")
             assert reply.headers["content-type"] == "image/svg+xml"

@@ -21,10 +21,12 @@ def test_skill_shows_the_apis_scores_in_either_system(served, visit):
     page.get_by_role("button", name="°F").click()
     theirs, ours = settled(page).get_by_role("img", name="RMSE by lead").evaluate("(it) => it.data")
     by_lead = [each[0] for each in scores["by"]["lead_day"].values()]
-    assert theirs["y"] == pytest.approx([1.8 * each["theirs"]["rmse"] for each in by_lead])
-    assert ours["y"] == pytest.approx([1.8 * each["ours"]["sitecast"]["rmse"] for each in by_lead])
+    assert theirs["y"] == pytest.approx([1.8 * each["theirs"]["rmse"] for each in by_lead], abs=2e-4)
+    assert ours["y"] == pytest.approx([1.8 * each["ours"]["sitecast"]["rmse"] for each in by_lead], abs=2e-4)
 
-    with page.expect_request("**/verification/sim-valley?start=2025-07-08T00%3A30%3A00Z&variables=temperature"):
+    with page.expect_request(
+        "**/verification/sim-valley?start=2025-07-08T00%3A30%3A00Z&variables=temperature&units=imperial"
+    ):
         page.get_by_role("button", name="7 days").click()
 
 

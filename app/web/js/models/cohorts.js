@@ -13,7 +13,7 @@ export function cohorts({ tree, held_out: heldOut }, measure) {
       el(
         "div.row",
         el("code", rule),
-        badge(`MAE ${measure.text(measure.difference(mae), 2)}`, mae > MUCH_WORSE * tree.mae ? "warn" : ""),
+        badge(`MAE ${measure.text(mae, 2)}`, mae > MUCH_WORSE * tree.mae ? "warn" : ""),
         el("small", `${percent(cases)} of the cases, ${percent(error)} of the error`),
       ),
       parts.length > 0 && el("ul", parts.map(branch)),

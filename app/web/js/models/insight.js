@@ -6,7 +6,7 @@ import { el, fill } from "../dom.js";
 import { chosen, here, note } from "../link.js";
 import { card } from "../parts.js";
 import { later } from "../states.js";
-import { preferred } from "../units.js";
+import { measureOf, system } from "../units.js";
 import { cohorts } from "./cohorts.js";
 import { dependence, importance, interactions, summary } from "./shap.js";
 
@@ -21,8 +21,8 @@ export function insightCard({ site, variable }) {
       show(plot);
     };
     const load = async () => {
-      const reply = await get(path`explain/${site}/${plot}`, { variable });
-      return PLOTS[plot](reply, preferred(reply.unit));
+      const reply = await get(path`explain/${site}/${plot}`, { variable, units: system() });
+      return PLOTS[plot](reply, measureOf(reply.unit));
     };
     fill(tools, toggle("plot", "Plot", TITLES, plot, choose));
     fill(body, later(load, "Working out the SHAP values…"));

@@ -22,7 +22,7 @@ function ranking(title, sizes, name, measure) {
       type: "bar",
       orientation: "h",
       y: [...names.keys()],
-      x: entries.map(([, size]) => measure.difference(size)),
+      x: entries.map(([, size]) => size),
       hovertext: names.map(plain),
       hovertemplate: "%{hovertext}: %{x:.3f}<extra></extra>",
       width: 0.62,
@@ -44,7 +44,7 @@ export function summary({ effects }, measure) {
     const shades = cmax > cmin ? { color: value, cmin, cmax, colorscale: [[0, colour("down")], [1, colour("up")]] } : { color: colour("raw") };
     // The golden ratio spreads the points evenly, and the same way each time.
     const y = shap.map((_, index) => row + 0.6 * (((index * 0.618034) % 1) - 0.5));
-    return { x: shap.map(measure.difference), y, mode: "markers", marker: { size: 4, opacity: 0.65, ...shades }, hoverinfo: "skip" };
+    return { x: shap, y, mode: "markers", marker: { size: 4, opacity: 0.65, ...shades }, hoverinfo: "skip" };
   };
   const figure = (width) => ({
     data: shown.map(swarm),
@@ -57,7 +57,7 @@ export function dependence({ effects }, measure) {
   if (!effects.length) return empty("No dependence to show", "The model's correction is the same in every case.");
   const plot = ({ feature, value, shap }) =>
     chart(`The effect of ${feature} against its value`, () => ({
-      data: [{ x: value, y: shap.map(measure.difference), mode: "markers", marker: { size: 4, opacity: 0.5, color: colour("accent") }, hoverinfo: "skip" }],
+      data: [{ x: value, y: shap, mode: "markers", marker: { size: 4, opacity: 0.5, color: colour("accent") }, hoverinfo: "skip" }],
       layout: { xaxis: titled(feature), yaxis: { zeroline: true, ...titled(`Effect, ${measure.symbol}`) } },
     }));
   return el("div.columns.three", effects.map(plot));

@@ -6,17 +6,16 @@ import { chance } from "../numbers.js";
 import { card, meter } from "../parts.js";
 import { later } from "../states.js";
 import { clockIn } from "../times.js";
-import { preferred } from "../units.js";
+import { measureOf, system } from "../units.js";
 
 export const heatCard = ({ site }) => card({ title: "Heat outlook" }, later(() => outlook(site)));
 
 async function outlook(site) {
-  const heat = await get(path`heat/${site.site}`, { explain: "false" }).catch((error) => {
+  const heat = await get(path`heat/${site.site}`, { explain: "false", units: system() }).catch((error) => {
     if (error.code !== "invalid_input") throw error;
   });
   if (!heat) return el("p.muted", "Too few days have been observed to say what is extreme here.");
-  const measure = preferred(heat.unit);
-  const degrees = (metric) => measure.text(measure.level(metric));
+  const degrees = measureOf(heat.unit).text;
   const clock = clockIn(site.timezone);
   const day = (time, index) =>
     el(

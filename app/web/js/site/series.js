@@ -2,7 +2,7 @@
 
 import { get, path } from "../api.js";
 import { DAY, HOUR, clockIn, iso, ms, zoneOf } from "../times.js";
-import { measure } from "../units.js";
+import { measureOf } from "../units.js";
 
 export async function readSeries({ site, now, clock }, forecast, variable, days, query) {
   const daily = !Object.hasOwn(forecast.variables, variable);
@@ -36,7 +36,7 @@ export async function readSeries({ site, now, clock }, forecast, variable, days,
     lacking,
     issued: ms(forecast.issue_time),
     reachesBeyondTwoDays: !daily && steps.valid_time.length > 48,
-    measure: measure(whole.unit),
+    measure: measureOf(whole.unit),
     observed: new Map(readings.filter((each) => !each.mark).map((each) => [ms(each.valid_time), each.value])),
     label: daily ? dayLabel(site) : clock.moment,
     between: (from, to) => (circular ? ((to - from + 540) % 360) - 180 : to - from),

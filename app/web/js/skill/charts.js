@@ -7,12 +7,12 @@ const PARTS = { mse_bias: ["Bias", "accent"], mse_distribution: ["Distribution",
 const across = (title) => ({ type: "category", ...titled(title), tickangle: 0, nticks: 12 });
 const againstRaw = (groups) => Object.values(groups).map(([raw]) => raw);
 
-export function rmseChart(groups, title, measure) {
+export function rmseChart(groups, title) {
   const asBars = Object.keys(groups).length <= MOST_BARS;
   const trace = (name, tone, scores, dash) => ({
     name,
     x: Object.keys(groups),
-    y: againstRaw(groups).map((each) => measure.difference(scores(each).rmse)),
+    y: againstRaw(groups).map((each) => scores(each).rmse),
     ...(asBars
       ? { type: "bar", marker: { color: colour(tone), cornerradius: 3 } }
       : { mode: "lines+markers", line: { color: colour(tone), width: 2.2, dash }, marker: { size: 6 } }),
@@ -50,14 +50,14 @@ export function gainChart(groups, title) {
   return [chart(`Gain by ${title.toLowerCase()}`, figure), legend(["Gain", "accent", "area"], hasInterval && ["95% interval", "ink"])];
 }
 
-export function errorSplit({ theirs, ours }, measure) {
+export function errorSplit({ theirs, ours }) {
   if (theirs.mse_bias == null) return null;
   const trace = ([part, [name, tone]]) => ({
     type: "bar",
     orientation: "h",
     name,
     y: ["sitecast", "Raw models"],
-    x: [ours.sitecast, theirs].map((scores) => scores[part] * measure.factor ** 2),
+    x: [ours.sitecast, theirs].map((scores) => scores[part]),
     width: 0.45,
     marker: { color: colour(tone) },
     hovertemplate: `${name} %{x:.2f}<extra></extra>`,

@@ -11,7 +11,7 @@ import { newestIssue } from "../site/issues.js";
 import { chooseVariable, variablesOf } from "../site_frame.js";
 import { empty } from "../states.js";
 import { DAY, iso, ms } from "../times.js";
-import { preferred } from "../units.js";
+import { measureOf, system } from "../units.js";
 import { errorSplit, gainChart, rmseChart } from "./charts.js";
 import { intervalOf, rivalsTable, scoresTable } from "./tables.js";
 
@@ -24,19 +24,19 @@ export async function skillView(page) {
   if (!names.length) return nothingToScore("No forecast has been issued for this site.");
   const variable = chooseVariable(names, page);
   page.tools.append(toggle("period", "Period", PERIODS, days, (period) => go({ period })));
-  const query = { start: iso(ms(page.now) - days * DAY), variables: variable };
+  const query = { start: iso(ms(page.now) - days * DAY), variables: variable, units: system() };
   const { variables, cutoff } = await get(path`verification/${page.site.site}`, query);
   if (!variables[variable]) return nothingToScore(`No forecast of this variable from the last ${days} days has been observed.`);
 
   const { overall, by, unit, at_cutoff: atCutoff } = variables[variable];
-  const measure = preferred(unit);
+  const measure = measureOf(unit);
   const inUnit = `RMSE in ${measure.symbol}; lower is better`;
   const errorBy = (name, groups = {}, axis) =>
-    Object.keys(groups).length > 1 && card({ title: `Error by ${name}`, note: inUnit }, rmseChart(groups, axis, measure));
-  const split = errorSplit(overall[0], measure);
+    Object.keys(groups).length > 1 && card({ title: `Error by ${name}`, note: inUnit }, rmseChart(groups, axis));
+  const split = errorSplit(overall[0]);
   return [
     headline(overall[0], measure),
-    atCutoff && card({ title: "Against your vendor", note: `Each day at ${cutoff} on the site's clock` }, rivalsTable(atCutoff.overall, measure)),
+    atCutoff && card({ title: "Against your vendor", note: `Each day at ${cutoff} on the site's clock` }, rivalsTable(atCutoff.overall)),
     el(
       "div.wrap",
       errorBy("lead", by.lead_day, LEAD),
@@ -49,8 +49,8 @@ export async function skillView(page) {
       "div.columns",
       page.site.is_zone
         ? membersCard(page.site, page.now, "skill", "Choose one to see it against each source")
-        : card({ title: "Against each source", note: "On the cases that both have" }, rivalsTable(overall, measure)),
-      card({ title: "Every score", note: `${count(overall[0].cases)} cases on ${counted(overall[0].days, "day")}` }, scoresTable(overall[0], measure)),
+        : card({ title: "Against each source", note: "On the cases that both have" }, rivalsTable(overall)),
+      card({ title: "Every score", note: `${count(overall[0].cases)} cases on ${counted(overall[0].days, "day")}` }, scoresTable(overall[0])),
     ),
   ];
 }
@@ -63,12 +63,12 @@ async function correctedVariables(site) {
 }
 
 function headline({ theirs, ours: { sitecast: ours }, gains: { sitecast: gain }, days }, measure) {
-  const error = (metric) => measure.text(measure.difference(metric), measure.decimals + 1);
+  const error = (size) => measure.text(size, measure.decimals + 1);
   const interval = intervalOf(gain);
   return tiles(
     ["Gain on raw", gain ? `${signed(gain.percent, 0)}%` : "–", interval ? `95% interval ${interval}` : `${counted(days, "day")}: too few for an interval`],
     ["RMSE", error(ours.rmse), `${error(theirs.rmse)} for the raw models`],
     ["Within the range", percent(ours.cover), "80% is right"],
-    ["Flagged", percent(ours.flagged_share), ours.flagged_rmse == null ? "No case was flagged" : `RMSE ${error(ours.flagged_rmse)}, others ${error(ours.unflagged_rmse)}`],
+    ["Flagged", percent(ours.flagged_share, 1), ours.flagged_rmse == null ? "No case was flagged" : `RMSE ${error(ours.flagged_rmse)}, others ${error(ours.unflagged_rmse)}`],
   );
 }
