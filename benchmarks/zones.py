@@ -12,6 +12,7 @@ import pandas as pd
 
 from app.learn.prediction import Prediction
 from app.learn.ranges import quantile_at
+from app.learn.sheet import Sheet
 from app.learn.zones import ALWAYS, Member, Weights, Zone, combined
 from app.present.days import day_means
 from app.present.steps import on_steps
@@ -68,9 +69,9 @@ def _bounds(prediction: Prediction, kind: str, site: Site, edges: np.ndarray | N
     """[P10 and P90, period] as they are served, less the value."""
     times, scale = prediction.valid_time[0], prediction.scale[0]
     if kind == "day":
-        scale = day_means([prediction], tuple(edges.tolist()), times[0]).scale[0]
+        scale = day_means(Sheet.of([prediction]), tuple(edges.tolist()), times[0]).scale[0]
     elif kind == "interval":
-        scale = on_steps(site, [prediction], times[1:], HOUR, means=True).scale[0]
+        scale = on_steps(site, Sheet.of([prediction]), times[1:], HOUR, means=True).scale[0]
     return np.array([scale * quantile_at(prediction.quantiles[0], percent) for percent in (10, 90)])
 
 

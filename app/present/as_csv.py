@@ -10,7 +10,7 @@ from app.present.csv_text import Cell
 from app.present.options import ALL, Options, Threshold
 from app.present.quantities import DEGREE_DAYS
 from app.present.series import REASON_NAMES, Series
-from app.present.stamps import stamp, stamps
+from app.present.stamps import stamp, stamps_of_steps
 from app.present.table import Table
 from app.weather.arrays import missing
 
@@ -38,7 +38,7 @@ def rows(table: Table, extra: Sequence[Cell] = ()) -> bytes:
     flags = _FLAGS_AND_PARTIAL if with_partial else _FLAGS
     chunks = []
     for steps in (table.steps, table.daily):
-        times = list(map(str.encode, stamps(steps.valid_time, timezone)))
+        times = list(map(str.encode, stamps_of_steps(steps.valid_time, timezone)))
         for name, series in steps.variables.items() if times else ():
             about = [series.about[key] for key in _ABOUT]
             about += [series.about.get("interpolated", False)] * _may_be_interpolated(options)

@@ -8,7 +8,7 @@ import orjson
 
 from app.learn.issued import Forecast
 from app.present.series import REASON_NAMES, Series
-from app.present.stamps import stamp, stamps
+from app.present.stamps import stamp, stamps_of_steps
 from app.present.table import Steps, Table
 
 _REASONS = np.fromiter(REASON_NAMES, dtype=object)
@@ -43,7 +43,7 @@ def document(table: Table) -> dict[str, Any]:
 
 
 def steps_document(steps: Steps, timezone: str) -> dict[str, Any]:
-    content: dict[str, Any] = {"valid_time": stamps(steps.valid_time, timezone)}
+    content: dict[str, Any] = {"valid_time": stamps_of_steps(steps.valid_time, timezone)}
     if steps.hours_in_day is not None:
         content["hours_in_day"] = steps.hours_in_day
     content["variables"] = {name: series_document(each) for name, each in steps.variables.items()}

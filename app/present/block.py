@@ -1,14 +1,13 @@
 """Several variables on the same steps, each step with its distribution. One pass of NumPy serves them all."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from app.learn.prediction import Prediction
 from app.learn.ranges import LEVELS, quantile_at
+from app.learn.sheet import Sheet
 from app.present.options import Side
 from app.present.quantities import quantity
 from app.weather.arrays import Floats, Ints, Mask
@@ -21,6 +20,7 @@ class Block:
     """Arrays are [variable, step] in stored units. An outcome is value + scale * quantile, held within the bounds."""
 
     names: tuple[str, ...]
+    tier: Ints  # [variable]
     value: Floats
     raw: Floats
     scale: Floats
@@ -32,18 +32,17 @@ class Block:
     partial: Mask | None = None
 
     @classmethod
-    def of(cls, predictions: Sequence[Prediction], index: Ints) -> "Block":
-        """The predictions' steps at `index`, which may lie beyond them."""
-        names = tuple(each.variable for each in predictions)
-        numbers = np.concatenate([getattr(each, part) for part in ("value", "raw", "scale") for each in predictions])
-        reasons = np.concatenate([each.reasons for each in predictions])
-        beyond = (index < 0) | (index >= reasons.shape[1])
-        numbers, reasons = numbers.take(index, axis=1, mode="clip"), reasons.take(index, axis=1, mode="clip")
-        if beyond.any():
-            numbers[:, beyond], reasons[:, beyond] = np.nan, 0
-        value, raw, scale = numbers.reshape(3, len(names), *index.shape)
-        quantiles = np.concatenate([each.quantiles for each in predictions])
-        return cls(names, value, raw, scale, reasons, quantiles, bounds_of(names))
+    def of(cls, sheet: Sheet, index: Ints) -> "Block":
+        """The sheet's steps at `index`, which may lie beyond them."""
+        beyond = (index < 0) | (index >= len(sheet.valid_time))
+        numbers, reasons = (
+            sheet.numbers.take(index, axis=2, mode="clip"),
+            sheet.reasons.take(index, axis=1, mode="clip"),
+        )
+        if np.count_nonzero(beyond):
+            numbers[:, :, beyond], reasons[:, beyond] = np.nan, 0
+        value, raw, scale = numbers[0], numbers[1], numbers[2]
+        return cls(sheet.names, sheet.tier, value, raw, scale, reasons, sheet.quantiles, bounds_of(sheet.names))
 
     def percentiles(self, percents: tuple[float, ...]) -> Floats:
         """[percent, variable, step]"""

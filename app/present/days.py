@@ -1,6 +1,5 @@
 """A forecast by local day: the mean of its hours, its forecast extremes, and its degree days."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -9,6 +8,7 @@ import numpy as np
 from app.learn.days import EXTREME, LONGEST_DAY_HOURS
 from app.learn.direction import direction
 from app.learn.prediction import Prediction
+from app.learn.sheet import Sheet
 from app.present.block import Block, bounds_of, circular_rows
 from app.present.quantities import DEGREE_DAYS, quantity
 from app.present.weighing import scale_of_means
@@ -20,12 +20,12 @@ def components_of(direction_name: str) -> list[str]:
     return [direction_name.replace("wind_direction", kind) for kind in ("wind_u", "wind_v")]
 
 
-def day_means(predictions: Sequence[Prediction], edges: tuple[int, ...], first_hour: int) -> Block:
+def day_means(sheet: Sheet, edges: tuple[int, ...], first_hour: int) -> Block:
     """Each day's mean, or its sum, over the hours from `first_hour` that have a value."""
-    names = tuple(each.variable for each in predictions)
+    names = sheet.names
     valid_time, in_day = _hours_of_days(edges, tuple(quantity(name).statistic == "instant" for name in names))
-    index = (valid_time - predictions[0].valid_time.item(0)) // HOUR
-    hourly = Block.of(predictions, np.where(valid_time < first_hour, -1, index))
+    index = (valid_time - sheet.valid_time.item(0)) // HOUR
+    hourly = Block.of(sheet, np.where(valid_time < first_hour, -1, index))
     weights = in_day * ~np.isnan(hourly.value)
     hours, used = weights.sum(axis=2), weights > 0
     is_sum = np.array([[quantity(name).statistic == "sum"] for name in names])
@@ -34,9 +34,10 @@ def day_means(predictions: Sequence[Prediction], edges: tuple[int, ...], first_h
     within = np.where(used, hourly.value, np.nan)
     block = Block(
         names,
+        sheet.tier,
         value,
         raw,
-        scale=scale_of_means(predictions, index, hourly.scale, weights),
+        scale=scale_of_means(sheet, index, hourly.scale, weights),
         reasons=np.bitwise_or.reduce(hourly.reasons * used, axis=2),
         quantiles=hourly.quantiles,
         bounds=hourly.bounds,
@@ -45,7 +46,7 @@ def day_means(predictions: Sequence[Prediction], edges: tuple[int, ...], first_h
         partial=hours < in_day.sum(axis=2),
     )
     for row in circular_rows(names):
-        _point_along_mean_wind(block, predictions, row)
+        _point_along_mean_wind(block, sheet, row)
     return block
 
 
@@ -62,11 +63,11 @@ def _hours_of_days(edges: tuple[int, ...], is_instant: tuple[bool, ...]) -> tupl
     return valid_time, np.where(np.array(is_instant)[:, None, None], valid_time < ends, overlap).astype(np.float32)
 
 
-def _point_along_mean_wind(block: Block, predictions: Sequence[Prediction], row: int) -> None:
+def _point_along_mean_wind(block: Block, sheet: Sheet, row: int) -> None:
     def mean_of(name: str) -> Prediction:
         own = block.names.index(name)
         arrays = {part: getattr(block, part)[own, None] for part in ("value", "raw", "scale", "reasons", "quantiles")}
-        return replace(predictions[own], contributions={}, **arrays)
+        return replace(sheet.prediction(own, 0, {}), **arrays)
 
     mean = direction(*map(mean_of, components_of(block.names[row])))
     for part in ("value", "raw", "scale", "reasons", "quantiles"):
@@ -75,15 +76,15 @@ def _point_along_mean_wind(block: Block, predictions: Sequence[Prediction], row:
         extreme[row] = np.nan  # a compass has none
 
 
-def day_extremes(predictions: Sequence[Prediction], starts: Ints) -> Block:
+def day_extremes(sheet: Sheet, starts: Ints) -> Block:
     """The forecast maximum and minimum. What has been observed of the first day bounds them."""
-    index = predictions[0].valid_time[0].searchsorted(starts)
-    block = Block.of(predictions, index)
+    index = sheet.valid_time.searchsorted(starts)
+    block = Block.of(sheet, index)
     if len(index) and index[0] == 0:
         block.bounds = block.bounds.repeat(len(index), axis=2)
-        for row, each in enumerate(predictions):
-            bound = (int(each.variable == "temperature_min"), row, 0)
-            block.bounds[bound] = EXTREME[each.variable](block.bounds[bound], each.observed_extreme[0])
+        for row, name in enumerate(sheet.names):
+            bound = (int(name == "temperature_min"), row, 0)
+            block.bounds[bound] = EXTREME[name](block.bounds[bound], sheet.observed_extreme[row])
     return block
 
 

@@ -33,19 +33,11 @@ def prediction_of(forecast: Forecast, name: str) -> Prediction:
     return _without_range(forecast, name, raw, value, np.bitwise_or.reduce([each.reasons for each in needs]))
 
 
-def provenance(forecast: Forecast, name: str) -> dict[str, str | None]:
-    """A derived variable has the lowest tier of those that it follows from."""
-    tier = _TIER_NAMES[_tier(forecast, name)]
+def provenance(forecast: Forecast, name: str, tier: int) -> dict[str, str | None]:
     if used := forecast.models.get(name.replace("wind_direction", "wind_u")):
-        return {"method": used.method, "tier": tier, "model": used.id}
-    untrained = "zone" if forecast.members else "adaptive" if tier == "bias" else "blend"
-    return {"method": "derived" if quantity(name).needs else untrained, "tier": tier, "model": None}
-
-
-def _tier(forecast: Forecast, name: str) -> int:
-    if own := forecast.predictions.get(name):
-        return own.tier.item()
-    return min((_tier(forecast, need) for need in quantity(name).needs), default=Tier.raw)
+        return {"method": used.method, "tier": _TIER_NAMES[tier], "model": used.id}
+    untrained = "zone" if forecast.members else "adaptive" if tier == Tier.bias else "blend"
+    return {"method": "derived" if quantity(name).needs else untrained, "tier": _TIER_NAMES[tier], "model": None}
 
 
 def _formula(name: str, site: Site, valid_time: Ints, inputs: Sequence[Floats]) -> Floats:
@@ -61,7 +53,9 @@ def _without_range(forecast: Forecast, name: str, raw: Floats, value: Floats, re
     return Prediction(
         variable=name,
         issue_time=np.array([forecast.issue_time]),
-        tier=np.array([_tier(forecast, name)]),
+        tier=np.array(
+            [min((forecast.predictions[need].tier.item() for need in quantity(name).needs), default=Tier.raw)]
+        ),
         quantiles=missing(1, len(LEVELS)),
         observed_extreme=missing(1),
         valid_time=(forecast.issue_time // HOUR + 1 + np.arange(value.shape[1]))[None] * HOUR,

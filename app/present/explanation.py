@@ -17,8 +17,9 @@ from app.present.quantities import available, quantity
 from app.present.sentences import sentences, skies
 from app.present.series import converted, unit_of
 from app.present.stamps import stamp, stamps
+from app.present.table import last_with_value
 from app.present.units import Units
-from app.present.window import Window, last_with_value
+from app.present.window import Window
 from app.weather.arrays import Floats, Ints, filled
 from app.weather.times import HOUR, iso
 
@@ -67,7 +68,7 @@ def explanation(
         "variable": name,
         "unit": unit,
         "statistic": quantity(name).statistic,
-        **provenance(forecast, name),
+        **provenance(forecast, name, prediction.tier.item()),
         "valid_time": times,
         "raw": own.raw,
         "value": own.value,
@@ -80,7 +81,7 @@ def explanation(
 def _steps(forecast: Forecast, moment: int, options: ExplanationOptions) -> Ints:
     """Those of the whole forecast, so that the two replies can be laid side by side."""
     daily, window = quantity(options.variable).daily, Window(moment, Options())
-    last = last_with_value(forecast.predictions[name] for name in forecast.predictions if quantity(name).daily == daily)
+    last = last_with_value(forecast, daily=daily)
     days = window.days(forecast.site.timezone, moment, last)[:-1] if daily else ()
     valid_time = np.array(days, np.int64) if daily else window.steps(HOUR, last)
     if options.valid_time is None:

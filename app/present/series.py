@@ -46,7 +46,8 @@ def series_of(forecast: Forecast, block: Block, names: Collection[str], options:
                 own["hours"] = block.hours[row]
             chances = {each: _chance(block, row, each, options) for each in options.thresholds if each.variable == name}
             partial = None if block.partial is None else block.partial[row]
-            result[name] = Series(_about(forecast, name, options), own, chances, block.reasons[row], partial)
+            about = _about(name, options) | provenance(forecast, name, block.tier.item(row))
+            result[name] = Series(about, own, chances, block.reasons[row], partial)
     return result
 
 
@@ -86,7 +87,7 @@ def _chance(block: Block, row: int, threshold: Threshold, options: Options) -> F
     return block.probability(row, threshold.side, level).round(3).astype(np.float32)
 
 
-def _about(forecast: Forecast, name: str, options: Options) -> dict[str, Any]:
+def _about(name: str, options: Options) -> dict[str, Any]:
     own = quantity(name)
     averaged = own.statistic == "instant" and (options.means or options.resolution == "1d")
     about: dict[str, Any] = {
@@ -97,4 +98,4 @@ def _about(forecast: Forecast, name: str, options: Options) -> dict[str, Any]:
         about["interpolated"] = True
     if name in DEGREE_DAYS:
         about["base"] = options.degree_day_base
-    return about | provenance(forecast, name)
+    return about

@@ -1,10 +1,8 @@
 """From a forecast's hours to shorter steps, and to the means of the steps that end at each time."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from app.learn.prediction import Prediction
+from app.learn.sheet import Sheet
 from app.present.block import Block, circular_rows
 from app.present.quantities import quantity
 from app.present.weighing import scale_of_means
@@ -15,14 +13,14 @@ from app.weather.times import HOUR, hours_up
 from app.weather.wind import turn_degrees
 
 
-def on_steps(site: Site, predictions: Sequence[Prediction], valid_time: Ints, seconds: int, *, means: bool) -> Block:
+def on_steps(site: Site, sheet: Sheet, valid_time: Ints, seconds: int, *, means: bool) -> Block:
     """An instant changes evenly from hour to hour, so its mean over a step is its value half way through."""
     ends = hours_up(valid_time) * HOUR
-    index = (ends - predictions[0].valid_time.item(0)) // HOUR
-    block = Block.of(predictions, index)
+    index = (ends - sheet.valid_time.item(0)) // HOUR
+    block = Block.of(sheet, index)
     if seconds == HOUR and not means:
         return block
-    before = Block.of(predictions, index - 1)
+    before = Block.of(sheet, index - 1)
     is_instant = np.array([quantity(name).statistic == "instant" for name in block.names])
     back = (is_instant[:, None] * (ends - valid_time + means * seconds / 2) / HOUR).astype(np.float32)
     # The hour before the first is not forecast: a mean then rests on the hour's end alone, and says so.
@@ -41,7 +39,7 @@ def on_steps(site: Site, predictions: Sequence[Prediction], valid_time: Ints, se
     block.reasons = np.where(np.isnan(block.value), 0, block.reasons | before.reasons * (back > 0))
     if seconds == HOUR:
         pairs = ((index - 1, index), (before.scale, block.scale), (back, 1 - back))
-        block.scale = scale_of_means(predictions, *(np.stack(pair, axis=-1) for pair in pairs))
+        block.scale = scale_of_means(sheet, *(np.stack(pair, axis=-1) for pair in pairs))
     else:
         # Nothing is known between the hours, so the range there is no narrower than at them.
         block.scale += back * filled(before.scale - block.scale)

@@ -1,27 +1,15 @@
 """The hours and days of a forecast that a request covers."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from app.learn.outlook import HORIZON_HOURS
-from app.learn.prediction import Prediction
 from app.present.options import Options
 from app.weather.arrays import Ints
 from app.weather.times import DAY, HOUR, local_day_starts, next_hour
-
-
-def last_with_value(predictions: Iterable[Prediction]) -> int:
-    """The last valid_time at which any of them has a value; zero if there is none."""
-    last = 0
-    for each in predictions:
-        if (final := each.value.item(-1)) == final:  # most forecasts reach their last step
-            return max(last, each.valid_time.item(-1))
-        last = max(last, int(each.valid_time[~np.isnan(each.value)].max(initial=0)))
-    return last
 
 
 @dataclass(frozen=True, slots=True)

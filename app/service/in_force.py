@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from app.errors import NoCurrentForecast, NotFound, StoreUnavailable
 from app.learn.issued import Forecast
 from app.present.options import Options
-from app.present.quantities import quantity
-from app.present.window import Window, last_with_value
+from app.present.table import last_with_value
+from app.present.window import Window
 from app.service.context import Service
 from app.service.staleness import warnings_at
 from app.store import forecasts
@@ -50,15 +49,16 @@ class Found:
         row = self.by_site[site_id]
         if row.packed is None:
             raise self._lack(site_id, row.is_zone)
-        # A read of many sites would only push out those that are in demand.
-        forecast = (_unpacked if len(self.by_site) == 1 else forecasts.unpacked)(row.packed, explained=explained)
-        moment = max(self.cut_off.moment, forecast.issue_time)
+        forecast = forecasts.unpacked(row.packed, explained=explained)
+        return forecast, max(self.cut_off.moment, forecast.issue_time)
+
+    def refuse_if_spent(self, forecast: Forecast, moment: int) -> None:
         if not _is_spent(forecast, moment):
-            return forecast, moment
+            return
         if self.in_outage:
             raise unavailable()
         raise NoCurrentForecast(
-            f"The last forecast for site {site_id!r} was issued at {iso(forecast.issue_time)}, "
+            f"The last forecast for site {forecast.site.id!r} was issued at {iso(forecast.issue_time)}, "
             f"{(moment - forecast.issue_time) // HOUR} h ago, and has no hour left after {iso(moment)}. "
             "Check the model feeds, send a newer run to POST /nwp, or read it with an earlier as_of."
         )
@@ -93,16 +93,9 @@ def unavailable() -> StoreUnavailable:
     )
 
 
-_unpacked = lru_cache(maxsize=128)(forecasts.unpacked)  # by the bytes themselves, so an entry cannot go stale
-
-
 def _is_spent(forecast: Forecast, moment: int) -> bool:
-    last_hour = 0
-    for name in forecast.predictions:
-        if not quantity(name).daily:
-            last_hour = max(last_hour, last_with_value([forecast.predictions[name]]))
-            if last_hour > moment:
-                return False
-    last_day = last_with_value(forecast.predictions[name] for name in forecast.predictions if quantity(name).daily)
+    if (last_hour := last_with_value(forecast, daily=False)) > moment:
+        return False
+    last_day = last_with_value(forecast, daily=True)
     # Days count only where they reach beyond the hours, as those of a daily source do.
     return last_day <= last_hour or not Window(moment, Options()).days(forecast.site.timezone, moment, last_day)

@@ -36,6 +36,8 @@ def read_explanation(service: Service, site_id: str, *, as_of: int | None = None
 def table_of(found: Found, site_id: str, options: Options) -> Table:
     forecast, moment = found.opened(site_id)
     table = tabulate(forecast, moment, options, found.warnings(forecast, moment))
+    if table.steps.last_hour <= moment:
+        found.refuse_if_spent(forecast, moment)
     if (options.start, options.end) != (None, None) and not len(table.steps.valid_time) + len(table.daily.valid_time):
         raise InvalidInput(
             f"No time from start to end is among those of the forecast for site {site_id!r}, which covers up to eight "
@@ -81,7 +83,7 @@ def many_forecasts_reply(found: Found, site_ids: Sequence[str], options: Options
 
 def cut_off_before(found: Found, site_id: str) -> CutOff:
     """That of the issue before the one that was found."""
-    return CutOff(found.opened(site_id, explained=True)[0].issue_time - 1, is_now=False)
+    return CutOff(found.opened(site_id)[0].issue_time - 1, is_now=False)
 
 
 def explanation_reply(
@@ -91,6 +93,7 @@ def explanation_reply(
     if options.by_feature and found.in_outage:
         raise unavailable()
     forecast, moment = found.opened(site_id, explained=True)
+    found.refuse_if_spent(forecast, moment)
     packed = before.by_site[site_id].packed if site_id in before.by_site else None
     content = explanation(
         forecast,

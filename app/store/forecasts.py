@@ -1,6 +1,6 @@
 """Issued forecasts, one row each. None is ever changed."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,9 +9,12 @@ import numpy as np
 from sqlalchemy import select
 
 from app.learn.issued import Forecast
+from app.learn.persistence import USUAL_PERSISTENCE
 from app.learn.prediction import Prediction
+from app.learn.sheet import BY_VARIABLE, NUMBERS, PackedPredictions, Sheet
 from app.store import digests, packing
 from app.store.database import Connection
+from app.store.packing import PackedArray
 from app.store.tables.forecasts import forecasts
 from app.weather.arrays import Floats
 
@@ -32,54 +35,74 @@ def latest(connection: Connection, site_id: str, issued_by: int) -> Forecast | N
 
 
 def packed(forecast: Forecast) -> bytes:
-    predictions = {name: _converted(each, _to_hundredths) for name, each in forecast.predictions.items()}
+    predictions = {name: _in_hundredths(each) for name, each in forecast.predictions.items()}
     return packing.pack(replace(forecast, predictions=predictions))
 
 
 def unpacked(data: bytes, *, explained: bool = True) -> Forecast:
     """Each prediction is decoded when it is first used. Contributions, which are most of one, only if `explained`."""
     unopened = packing.unpack(data, _Unopened)
-    fields: dict[str, Any] = vars(unopened) | {"predictions": _Predictions(unopened.predictions, explained)}
+    predictions = _Predictions(unopened.predictions, unopened.issue_time, explained)
+    fields: dict[str, Any] = vars(unopened) | {"predictions": predictions}
     return Forecast(**fields)
+
+
+class _PackedPrediction(msgspec.Struct):
+    valid_time: PackedArray
+    value: PackedArray
+    raw: PackedArray
+    scale: PackedArray
+    reasons: PackedArray
+    quantiles: PackedArray
+    tier: PackedArray
+    observed_extreme: PackedArray
+    contributions: msgspec.Raw
+    persistence: PackedArray = packing.packed_array(USUAL_PERSISTENCE[None])
 
 
 @dataclass(frozen=True)
 class _Unopened(Forecast):
-    predictions: dict[str, msgspec.Raw]  # type: ignore[assignment]
+    predictions: dict[str, _PackedPrediction]  # type: ignore[assignment]
 
 
-@dataclass(frozen=True)
-class _Unexplained(Prediction):
-    contributions: msgspec.Raw  # type: ignore[assignment]
-
-
-class _Predictions(Mapping[str, Prediction]):
-    def __init__(self, encoded: dict[str, msgspec.Raw], explained: bool) -> None:
-        self._encoded, self._explained = encoded, explained
+class _Predictions(PackedPredictions):
+    def __init__(self, packed: dict[str, _PackedPrediction], issue_time: int, explained: bool) -> None:
+        self._packed, self._issue_time, self._explained = packed, issue_time, explained
         self._decoded: dict[str, Prediction] = {}
+
+    def sheet(self, names: Sequence[str]) -> Sheet:
+        rows = [self._packed[name] for name in names]
+        numbers = from_hundredths(packing.stacked([getattr(row, part) for part in NUMBERS for row in rows]))
+        others = [packing.stacked([getattr(row, part) for row in rows]) for part in BY_VARIABLE]
+        valid_time = packing.stacked([rows[0].valid_time])[0]
+        return Sheet(tuple(names), valid_time, numbers.reshape(len(NUMBERS), len(rows), -1), *others)
 
     def __getitem__(self, name: str) -> Prediction:
         if name not in self._decoded:
-            coded = packing.decode(self._encoded[name], Prediction if self._explained else _Unexplained)
-            self._decoded[name] = _converted(coded, from_hundredths, explained=self._explained)
+            self._decoded[name] = self.sheet([name]).prediction(0, self._issue_time, self._contributions(name))
         return self._decoded[name]
 
     def __contains__(self, name: object) -> bool:
-        return name in self._encoded
+        return name in self._packed
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._encoded)
+        return iter(self._packed)
 
     def __len__(self) -> int:
-        return len(self._encoded)
+        return len(self._packed)
+
+    def _contributions(self, name: str) -> dict[str, Floats]:
+        causes = packing.decode(self._packed[name].contributions, dict[str, PackedArray]) if self._explained else {}
+        parts = from_hundredths(packing.stacked(list(causes.values())))[:, None] if causes else ()
+        return dict(zip(causes, parts, strict=True))
 
 
-def _converted(each: Prediction, convert: Callable[[Floats], Floats], *, explained: bool = True) -> Prediction:
-    causes = each.contributions if explained else {}
-    raw, value, scale, *parts = convert(np.array([each.raw, each.value, each.scale, *causes.values()]))
-    contributions = dict(zip(causes, parts, strict=True))
-    fields: dict[str, Any] = vars(each) | {"raw": raw, "value": value, "scale": scale, "contributions": contributions}
-    return Prediction(**fields)
+def _in_hundredths(each: Prediction) -> Prediction:
+    raw, value, scale, *parts = _to_hundredths(
+        np.array([each.raw, each.value, each.scale, *each.contributions.values()])
+    )
+    contributions = dict(zip(each.contributions, parts, strict=True))
+    return replace(each, raw=raw, value=value, scale=scale, contributions=contributions)
 
 
 def _to_hundredths(values: Floats) -> Floats:

@@ -4,14 +4,17 @@ The stored format is made of the dataclasses' field names: renaming one needs a 
 """
 
 import threading
+from collections.abc import Sequence
 from math import prod
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import msgspec
 import numpy as np
 import zstandard
+from numpy.typing import NDArray
 
 T = TypeVar("T")
+PackedArray: TypeAlias = msgspec.msgpack.Ext  # as a field's type, it leaves the array for `stacked`
 _ARRAY = 1  # the MessagePack extension type
 _ARRAY_PARTS = msgspec.msgpack.Decoder(tuple[str, tuple[int, ...], memoryview])
 
@@ -31,18 +34,34 @@ def _encode(value: object) -> object:
         return value.item()
     if not isinstance(value, np.ndarray):
         raise NotImplementedError(type(value))
+    return packed_array(value)
+
+
+def packed_array(value: NDArray[Any]) -> PackedArray:
     # Like bytes of all the numbers stand together, which compresses far better.
     planes = np.ascontiguousarray(value).reshape(-1, 1).view(np.uint8).T
-    return msgspec.msgpack.Ext(_ARRAY, msgspec.msgpack.encode((value.dtype.str, value.shape, planes.tobytes())))
+    return PackedArray(_ARRAY, msgspec.msgpack.encode((value.dtype.str, value.shape, planes.tobytes())))
 
 
-def _decode_array(_: int, data: memoryview) -> Any:
+def _decode_array(_: int, data: bytes | bytearray | memoryview) -> Any:
     code, shape, planes = _ARRAY_PARTS.decode(data)
     count = prod(shape)
     if count in (0, 1, len(planes)):  # no byte is out of place
         return np.ndarray(shape, code, bytearray(planes))
     interleaved = np.ndarray((count, len(planes) // count), np.uint8, planes, 0, (1, count)).copy()
     return np.ndarray(shape, code, interleaved)
+
+
+def stacked(arrays: Sequence[PackedArray]) -> Any:
+    """As `np.concatenate` of them unpacked. Those of one type and shape are unpacked in a single pass."""
+    parts: list[Any] = [each.data for each in arrays]
+    code, shape, planes = _ARRAY_PARTS.decode(parts[0])
+    count, start = prod(shape), len(parts[0]) - len(planes)
+    if not count or len({each[:start] for each in parts}) > 1:
+        return np.concatenate([_decode_array(_ARRAY, each) for each in parts])
+    layout, strides = (len(parts), count, len(planes) // count), (len(parts[0]), 1, count)
+    interleaved = np.ndarray(layout, np.uint8, b"".join(parts), start, strides).copy()
+    return np.ndarray((len(parts) * shape[0], *shape[1:]), code, interleaved)
 
 
 def encode(value: object) -> bytes:

@@ -8,6 +8,7 @@ from scipy.signal import lfilter
 
 from app.learn.persistence import LAGS, fit_persistence
 from app.learn.prediction import percentile
+from app.learn.sheet import sheet_of
 from app.learn.zones import Member, combined
 from app.learn.zones.correlation import mean_correlation
 from app.present.days import day_means
@@ -63,7 +64,7 @@ def test_a_zones_range_covers_errors_that_its_sites_share(members):
 def test_a_day_means_range_covers_errors_that_its_hours_share(members):
     errors = wandering(np.random.default_rng(1), 20_000, 24).mean(axis=1)
     edges = (MIDNIGHT + DAY, MIDNIGHT + 2 * DAY)
-    days = [day_means([each.forecast.predictions["temperature"]], edges, NOW) for each in members]
+    days = [day_means(sheet_of(each.forecast.predictions, ["temperature"]), edges, NOW) for each in members]
     assert 0.75 < np.mean([cover(errors, *(day.percentiles((10.0, 90.0)) - day.value).ravel()) for day in days]) < 0.85
 
 
