@@ -118,7 +118,8 @@ def time_text(text: str, *, by_day: bool = False) -> str:
 
 def _figures(numbers: Sequence[float | None], unit: str) -> list[str]:
     digits = _FINE_DIGITS.get(unit) or digits_for(unit)
-    return ["-" if each is None or isnan(each) else f"{each:z.{digits}f}" for each in numbers]
+    # Rounded first as the API does, or a single-precision 18.55 would show as 18.5 here and as 18.6 there.
+    return ["-" if each is None or isnan(each) else f"{round(each, 4):z.{digits}f}" for each in numbers]
 
 
 def _aligned(cells: Sequence[str]) -> list[str]:

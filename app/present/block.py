@@ -50,8 +50,8 @@ class Block:
         for row in circular_rows(self.names):
             offsets[:, row] = np.minimum(np.maximum(offsets[:, row], -180), 180)
         values = np.minimum(np.maximum(self.value + offsets, self.bounds[0]), self.bounds[1])
-        for dew, air in _capped_rows(self.names).items():
-            np.copyto(values[:, dew], values[:, air], where=values[:, air] < values[:, dew])
+        for row, air in _capped_rows(self.names).items():
+            np.copyto(values[:, row], values[:, air], where=values[:, air] < values[:, row])
         return values
 
     def probability(self, row: int, side: Side, level: float) -> Floats:
@@ -81,7 +81,9 @@ def circular_rows(names: tuple[str, ...]) -> list[int]:
 
 
 def cap_of(name: str) -> str | None:
-    """No percentile of a dew point lies above that of the air's temperature."""
+    """The temperature whose percentiles this variable's never lie above."""
+    if name in ("wet_bulb_temperature", "wind_chill"):
+        return "temperature"
     return name.replace("dew_point", "temperature") if name.startswith("dew_point") else None
 
 

@@ -51,6 +51,8 @@ def change_between(
     parts = {name: (part + 0 * change).round(2) + 0 for name, part in parts.items()}
     sizes = {name: float(np.abs(filled(part)).sum()) for name, part in parts.items()}
     parts = {name: parts[name] for name in sorted(parts, key=lambda name: -sizes[name]) if sizes[name]}
+    if np.isnan(change).all():
+        return Change("The last issue did not reach this far.", change, parts)
     opening = f"Since the last issue, with {' and '.join(news)}" if news else "Since the last issue"
     return Change(f"{opening}: {_summary(variable, unit, change, parts, times)}.", change, parts)
 
@@ -73,8 +75,6 @@ def news_between(earlier: Forecast, later: Forecast, variable: str) -> list[str]
 
 
 def _summary(variable: str, unit: str, change: Floats, parts: Mapping[str, Floats], times: list[str]) -> str:
-    if np.isnan(change).all():
-        return "it did not reach this far"
     step, digits = int(np.nanargmax(np.abs(change))), digits_for(unit)
     most = round(float(change[step]), digits)
     if not most:

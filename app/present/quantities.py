@@ -30,6 +30,7 @@ class Quantity:
 
 
 DEGREE_DAYS = {"heating_degree_days": -1, "cooling_degree_days": 1}  # the sign that warmth has in each
+FELT = {"wet_bulb_temperature": "dew_point", "heat_index": "dew_point", "wind_chill": "wind_speed"}  # the other input
 SUNLIGHT = ("direct_radiation", "diffuse_radiation", "direct_normal_radiation")
 _UNCORRECTED = {
     "cloud_cover": Quantity("%"),
@@ -38,9 +39,7 @@ _UNCORRECTED = {
     "pressure": Quantity("hPa"),
 }
 _DERIVED = {
-    "wet_bulb_temperature": Quantity("degC", needs=("temperature", "dew_point")),
-    "heat_index": Quantity("degC", needs=("temperature", "relative_humidity")),
-    "wind_chill": Quantity("degC", needs=("temperature", "wind_speed")),
+    **{name: Quantity("degC", needs=("temperature", other), ranged=True) for name, other in FELT.items()},
     **dict.fromkeys(SUNLIGHT, Quantity("W/m2", "mean", ("shortwave_radiation",))),
     **dict.fromkeys(DEGREE_DAYS, Quantity("degC day", "sum", ("temperature",), lowest=0, daily=True, ranged=True)),
 }

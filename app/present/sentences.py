@@ -43,7 +43,7 @@ _HABITS = {
 _CLAUSES = {
     "latest_observation": "the latest readings point {way}",
     "recent_errors": "the last days ran {way} than expected",
-    "timing": "the forecast's course points {way}",
+    "timing": "the models' usual errors of timing point {way}",
     "model_differences": "the differences between the models' runs point {way}",
     "unusual_weather": "such a forecast, set against the last weeks, tends to turn out {way}",
     "source_astray": "the models have been grossly wrong for a day, and are moved back",

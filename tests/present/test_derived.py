@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from app.errors import InvalidInput
+from app.learn.ranges import LEVELS
+from app.present.felt import formula_of
 from app.weather.comfort import heat_index_c, wind_chill_c
 from app.weather.humidity import dew_point_c, wet_bulb_c
 from app.weather.sun import heights_within
@@ -42,11 +44,37 @@ def test_wet_bulb_lies_between_dew_point_and_temperature_in_any_climate():
     assert ((air - depression - 1e-6 <= bulb) & (bulb <= air)).all()
 
 
-def test_derived_variables_follow_from_the_corrected_ones_and_claim_no_range(valley):
+def test_derived_variables_follow_from_the_corrected_ones(valley):
     air, wind, chill = (series(valley, name) for name in ("temperature", "wind_speed", "wind_chill"))
     for key in ("value", "raw"):
         np.testing.assert_allclose(chill[key], wind_chill_c(air[key], wind[key]), atol=0.006)
-    assert (chill["method"], chill["tier"], np.isnan(chill["p10"]).all()) == ("derived", "bias", True)
+    assert (chill["method"], chill["tier"]) == ("derived", "bias")
+
+
+@pytest.mark.parametrize(
+    ("name", "weather"),
+    [
+        ("heat_index", {"temperature": 34, "dew_point": 22}),
+        ("wet_bulb_temperature", {"temperature": 25, "dew_point": 12}),
+        ("wind_chill", {"temperature": -8, "wind_speed": 9}),
+    ],
+)
+def test_a_felt_temperatures_range_covers_the_errors_of_both_its_inputs(name, weather):
+    made, random = issued(**weather), np.random.default_rng(0)
+    drawn = [
+        each.value[0, 20] + each.scale[0, 20] * np.interp(random.random(20_000), LEVELS, each.quantiles[0])
+        for each in map(made.predictions.get, weather)
+    ]
+    outcomes, served = formula_of(name, made.site)(*drawn), series(made, name)
+    below, above = (outcomes < served["p10"][20]).mean(), (outcomes > served["p90"][20]).mean()
+    assert 0.75 < 1 - below - above < 0.85
+    assert abs(above - below) < 0.05  # the formulas bend, and the range does not
+
+
+@pytest.mark.parametrize("name", ["wet_bulb_temperature", "wind_chill"])
+def test_no_percentile_of_a_wet_bulb_or_a_wind_chill_lies_above_the_temperatures(name):
+    made = issued(temperature=10.3, dew_point=10, wind_speed=9)  # wind chill leaps at 10 degC
+    assert (series(made, name)["p90"] <= series(made, "temperature")["p90"]).all()
 
 
 def test_direct_and_diffuse_radiation_agree_with_the_corrected_total(valley):

@@ -12,7 +12,7 @@ _RANGED = ["temperature", "dew_point", "relative_humidity", "wind_speed", "tempe
 
 
 @given(
-    name=st.sampled_from([*_RANGED, "shortwave_radiation"]),
+    name=st.sampled_from([*_RANGED, "shortwave_radiation", "wet_bulb_temperature", "heat_index", "wind_chill"]),
     percent=st.sampled_from([1, 10, 33, 50, 90, 99]),
     step=st.integers(0, 7),
     resolution=st.sampled_from(["15m", "1h", "1d"]),
@@ -57,7 +57,7 @@ def test_an_hour_without_a_value_has_no_probability():
 
 
 @pytest.mark.parametrize(
-    "threshold", ["wind_direction:90", "heat_index:30", "temperature", "temperature:nan", "snow:1"]
+    "threshold", ["wind_direction:90", "direct_radiation:30", "temperature", "temperature:nan", "snow:1"]
 )
 def test_a_threshold_that_means_nothing_is_refused(valley, threshold):
     with pytest.raises(InvalidInput, match=threshold.partition(":")[0]):

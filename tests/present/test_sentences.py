@@ -86,10 +86,13 @@ def test_a_change_adds_up_and_names_its_largest_step():
     )
 
 
-@pytest.mark.parametrize(("before", "ending"), [(10, "no change."), (np.nan, "it did not reach this far.")])
-def test_no_change_is_told_from_no_earlier_value(before, ending):
+@pytest.mark.parametrize(
+    ("before", "sentence"),
+    [(10, "Since the last issue: no change."), (np.nan, "The last issue did not reach this far.")],
+)
+def test_no_change_is_told_from_no_earlier_value(before, sentence):
     found = change_between("temperature", "degC", explained([before]), explained([10]), times=["one"], news=[])
-    assert (found.sentence, found.contributions) == (f"Since the last issue: {ending}", {})
+    assert (found.sentence, found.contributions) == (sentence, {})
 
 
 def test_the_news_are_the_inputs_and_the_model_that_differ():
