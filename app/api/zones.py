@@ -61,11 +61,13 @@ class Zone(BaseModel):
 
 @router.get("/zones")
 def list_zones(service: Opened) -> list[Zone]:
+    """Every zone, with its dated weights."""
     return [Zone.of(zone) for zone in zones.list_zones(service)]
 
 
 @router.get("/zones/{zone}")
 def read_zone(zone: str, service: Opened) -> Zone:
+    """One zone, in the form that PUT takes."""
     return Zone.of(zones.get_zone(service, zone))
 
 

@@ -9,7 +9,6 @@ import pytest
 from app.ingest.simulated import SITES
 from app.service import demo
 from app.service.context import open_service, unobserved
-from app.service.scheduler import running_scheduler
 from app.service.settings import Settings
 from tests.support.browser import CHROMIUM, DESKTOP, PATIENCE_MS, chromium, settled
 from tests.support.databases import sqlite_unless_marked
@@ -39,13 +38,13 @@ def served(demo_store):
 
 @pytest.fixture
 def working(demo_store, tmp_path):
-    """A client of a copy of the demo, with a running clock and workers."""
+    """A copy of the demo with a running clock, and its client."""
     with closing(sqlite3.connect(demo_store.database_url.removeprefix("sqlite:///"))) as original:
         original.execute("VACUUM INTO ?", [str(tmp_path / "copy.db")])
     now = datetime.fromtimestamp(NOW + 1, UTC)
     settings = Settings(database_url=f"sqlite:///{tmp_path}/copy.db", models_store=demo_store.models_store, now=now)
-    with open_service(settings) as service, running_scheduler(service), client_of(service) as opened:
-        yield opened
+    with open_service(settings) as service, client_of(service) as opened:
+        yield service, opened
 
 
 @pytest.fixture(scope="module")

@@ -31,6 +31,11 @@ def test_the_chart_draws_what_the_api_serves(served, visit):
     assert set(drawn(page, "range")) - {None} == {*temperature["p10"], *temperature["p90"]}
     assert drawn(page, "observed") == [each["value"] for each in served.get("/observations/sim-valley").json()][-24:]
 
+    day_before = {"as_of": "2025-07-14T00:59:59Z", "hours": 24}
+    said = served.get("/forecast/sim-valley", params=day_before).json()["variables"]["temperature"]
+    assert (drawn(page, "earlier forecast"), drawn(page, "earlier raw")) == (said["value"], said["raw"])
+    assert drawn(page, "earlier forecast", "x") == drawn(page, "observed", "x")
+
     page.get_by_role("button", name="2 days").click()
     assert drawn(settled(page), "forecast") == temperature["value"][:48]
     page.get_by_text("The values as a table").click()
@@ -131,6 +136,21 @@ def test_every_kind_of_variable_is_drawn(service, client, visit):
     for variable, value in expected.items():
         page.get_by_label("Variable").select_option(variable)
         assert drawn(settled(page), "forecast")[1] == value
+
+
+def test_readings_off_the_hour_and_those_only_implied_stand_beside_their_hours(service, client, visit):
+    times = [MIDNIGHT + hours * HOUR - 9 * 60 for hours in (1, 2)]
+    load_and_issue(
+        service,
+        history(
+            run(temperature=10, dew_point=5), temperature=readings(times, [11, 12]), dew_point=readings(times, [11, 12])
+        ),
+    )
+    service.clock.advance(3 * HOUR)
+    page = visit(client, "#/site/mast?issue=2025-07-15T00:30:00Z&hour=2025-07-15T02:00:00Z")
+    expect(page.locator("#why")).to_contain_text("Observed 12.0 °C")
+    page.get_by_label("Variable").select_option("relative_humidity")
+    assert drawn(settled(page), "observed") == [100, 100]
 
 
 def test_flagged_hours_and_warnings_give_their_reasons(service, client, visit):

@@ -1,6 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from app.service.scheduler import running_scheduler
 from app.weather.times import DAY, HOUR
 from tests.support.browser import number, settled
 from tests.support.histories import MIDNIGHT, history, readings, run
@@ -65,16 +66,20 @@ def test_models_shows_the_verdict_and_each_shap_plot(served, visit):
 
 
 def test_retraining_is_followed_to_its_verdicts_and_a_rollback_waits_for_a_confirmation(working, visit):
+    service, client = working
+
     def in_service():
-        return working.get("/models?site=sim-coast&variable=temperature&status=active").json()[0]["id"]
+        return client.get("/models?site=sim-coast&variable=temperature&status=active").json()[0]["id"]
 
     first = in_service()
-    page = visit(working, "#/models/sim-coast")
+    page = visit(client, "#/models/sim-coast")
     page.get_by_role("button", name="Retrain").click()
     expect(page.get_by_role("progressbar")).to_be_visible()
     expect(page.get_by_role("button", name="Retrain")).to_be_disabled()
     page.reload()
-    expect(page.get_by_role("region", name="Training has finished")).to_contain_text("Promoted", timeout=180_000)
+    expect(page.get_by_text("Waiting for a worker")).to_be_visible()
+    with running_scheduler(service):
+        expect(page.get_by_role("region", name="Training has finished")).to_contain_text("Promoted", timeout=180_000)
     second = in_service()
     assert second != first
     expect(page.get_by_role("row").filter(has_text=second)).to_contain_text("In service")

@@ -71,7 +71,7 @@ export function chart(label, figure, { classes = "", onPick } = {}) {
   return node;
 }
 
-/** Each entry is [label, colour, shape], the shape being a line unless it is "dot", "area" or "dashed". */
+/** Each entry is [label, colour, shape], the shape being a line unless it is "dot", "area", "dashed" or "faint". */
 export function legend(...entries) {
   const entry = ([label, name, shape = ""]) => el("span", el(`i.${shape}`, { style: { color: `var(--${name})` } }), label);
   return el("div.row.legend", entries.filter(Boolean).map(entry));

@@ -17,4 +17,8 @@ export const percent = (fraction, decimals = 0) => (fraction == null ? NONE : `$
 export const signedPercent = (fraction) => (fraction == null ? NONE : `${signed(100 * fraction, 0)}%`);
 export const count = (number) => number.toLocaleString("en-GB");
 export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
-export const chance = (probability) => (probability != null && probability < 0.01 ? "<1%" : percent(probability));
+
+export function chance(probability) {
+  if (probability != null && probability < 0.01) return "<1%";
+  return probability > 0.99 && probability < 1 ? ">99%" : percent(probability);
+}

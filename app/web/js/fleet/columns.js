@@ -3,7 +3,7 @@
 import { nameOf } from "../directory.js";
 import { el } from "../dom.js";
 import { linkTo } from "../link.js";
-import { NONE, chance, percent, signedPercent } from "../numbers.js";
+import { NONE, chance, signedPercent } from "../numbers.js";
 import { badge, meter, tierBadge } from "../parts.js";
 import { ago, clockIn, ms } from "../times.js";
 import { named } from "../words.js";
@@ -33,7 +33,7 @@ function gainCell({ site, variable, gain_on_raw: gain }) {
 function heatCell({ heat, timezone }) {
   if (!heat) return none();
   if (heat.probability < LIKELY_HEAT) return el("span.muted", chance(heat.probability));
-  return badge(`${percent(heat.probability)} ${clockIn(timezone).day(heat.valid_time)}`, "bad");
+  return badge(`${chance(heat.probability)} ${clockIn(timezone).day(heat.valid_time)}`, "bad");
 }
 
 /** A column with `largestFirst` sorts that way at the first click. */

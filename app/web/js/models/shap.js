@@ -7,11 +7,12 @@ import { named } from "../words.js";
 
 const MOST_ROWS = 12;
 
-/** Rows by position, since two long names may be the same once shortened. */
+/** Rows by position, since two long names may be the same once shortened. Where room is short, a cause gets a line of its own. */
 function rows(names, width) {
-  const most = Math.max(Math.floor(width / 14), 16);
+  const most = Math.max(Math.floor(width / 14), 24);
   const short = (name) => (name.length > most ? `${name.slice(0, most / 2)}…${name.slice(1 - most / 2)}` : name);
-  return { tickvals: [...names.keys()], ticktext: names.map(short).map(plain), range: [names.length - 0.4, -0.6], showgrid: false };
+  const label = (name) => (name.length > most ? name.split(/(?<=^[^:]*:)/) : [name]).map(short).map(plain).join("<br>");
+  return { tickvals: [...names.keys()], ticktext: names.map(label), ticks: "", range: [names.length - 0.4, -0.6], showgrid: false };
 }
 
 function ranking(title, sizes, name, measure) {
@@ -30,7 +31,7 @@ function ranking(title, sizes, name, measure) {
     }],
     layout: { xaxis: { showgrid: true, ...titled(`Mean size of the effect, ${measure.symbol}`) }, yaxis: rows(names, width) },
   });
-  return el("div.stack", el("h3", title), chart(`Importance ${title.toLowerCase()}`, figure, { classes: "tall" }));
+  return el("div.stack", el("h3", title), chart(`Importance ${title.toLowerCase()}`, figure, { classes: "rows" }));
 }
 
 export const importance = ({ causes, features }, measure) =>
@@ -50,7 +51,7 @@ export function summary({ effects }, measure) {
     data: shown.map(swarm),
     layout: { xaxis: { showgrid: true, zeroline: true, ...titled(`Effect, ${measure.symbol}`) }, yaxis: rows(shown.map((each) => each.feature), width) },
   });
-  return [chart("Each input's effect, case by case", figure, { classes: "tall" }), legend(["The input is low", "down", "dot"], ["The input is high", "up", "dot"])];
+  return [chart("Each input's effect, case by case", figure, { classes: "rows" }), legend(["The input is low", "down", "dot"], ["The input is high", "up", "dot"])];
 }
 
 export function dependence({ effects }, measure) {
@@ -65,10 +66,11 @@ export function dependence({ effects }, measure) {
 
 export function interactions({ features, scaled, note }) {
   if (!features.length) return empty("No interactions", note);
+  const between = scaled.map((row, index) => row.with(index, null)); // the diagonal is 1, and would outshine the rest
   const figure = (width) => ({
     data: [{
       type: "heatmap",
-      z: scaled.map((row, index) => row.with(index, null)), // the diagonal is 1, and would outshine the rest
+      z: between,
       hoverongaps: false,
       text: features.map((one) => features.map((other) => plain(`${one} with ${other}`))),
       hovertemplate: "%{text}: %{z:.2f}<extra></extra>",
@@ -76,14 +78,15 @@ export function interactions({ features, scaled, note }) {
       textfont: { color: colour("ink") },
       colorscale: [[0, colour("sunken")], [1, colour("down")]],
       zmin: 0,
+      zmax: 1.7 * Math.max(...between.flat()), // so that the darkest cell can still be read
       showscale: false,
       xgap: 2,
       ygap: 2,
     }],
     layout: {
-      xaxis: { tickvals: [...features.keys()], ticktext: features.map((_, index) => index + 1) },
+      xaxis: { tickvals: [...features.keys()], ticktext: features.map((_, index) => index + 1), ticks: "" },
       yaxis: rows(features.map((name, index) => `${index + 1}. ${name}`), width),
     },
   });
-  return [chart("Interactions between inputs", figure, { classes: "tall" }), el("small", "Each column is divided by its own main effect.")];
+  return [chart("Interactions between inputs", figure, { classes: "rows" }), el("small", "Each column is divided by its own main effect.")];
 }

@@ -20,7 +20,8 @@ async function reference() {
 }
 
 function entry(api, operation) {
-  const { method, path, summary, description, parameters = [], requestBody, responses } = operation;
+  const { method, path, summary, description = summary, parameters = [], requestBody, responses } = operation;
+  const [gist, rest] = description.split(/(?<=\.)\s+(.*)/s);
   const tone = { GET: "accent", DELETE: "bad" }[method] ?? "good";
   const columns = [
     { title: "Parameter", cell: (each) => [el("code", each.name), each.required && el("small", "required")] },
@@ -31,10 +32,10 @@ function entry(api, operation) {
     Object.entries(content).map(([type, { schema }]) => el("div", el("small", type), schema && fields(api, schema)));
   const answer = ([status, { description, content }]) =>
     disclosure("details", `${status} ${description ?? ""}`, () => el("div", bodies(content)));
-  return disclosure("details.operation", [badge(method, tone), el("code", path), el("span.muted", summary)], () =>
+  return disclosure("details.operation", [badge(method, tone), el("code", path), el("span.muted", prose(gist))], () =>
     el(
       "div.stack",
-      description && el("p", prose(description)),
+      rest && el("p", prose(rest)),
       parameters.length > 0 && table(columns, parameters),
       requestBody && [el("h3", "Body"), bodies(requestBody.content)],
       el("h3", "Responses"),

@@ -6,22 +6,27 @@ import { named } from "../words.js";
 
 const QUARTER_HOUR = HOUR / 4; // some zones are not a whole number of hours from UTC
 const PIXELS_PER_TICK = 52;
+const PIXELS_FOR_CAPTION = 230;
 const COMPASS = { range: [-8, 368], tickvals: [0, 90, 180, 270, 360], ticktext: ["N", "E", "S", "W", "N"] };
 
 export function figureOf(series, selected, clock, width) {
-  const { times, value, raw, p10, p90, observed, circular, daily } = series;
+  const { times, value, raw, p10, p90, observed, earlier, circular, daily } = series;
   const half = daily ? DAY / 2 : HOUR / 2;
-  const range = [(observed.size ? series.start : times[0]) - half, times.at(-1) + half];
+  const range = [(observed.size || earlier ? series.start : times[0]) - half, times.at(-1) + half];
   const mode = circular ? "markers" : daily ? "lines+markers" : "lines";
   const line = (y, name, style) => ({ x: times, y, mode, line: { color: colour(name), ...style }, marker: { color: colour(name), size: 6 }, hoverinfo: "skip" });
+  const faint = (y, name, style) => ({ ...line(y, name, style), x: earlier.times, opacity: 0.45 });
   const dots = (x, y, marker) => ({ x, y, mode: "markers", marker, hoverinfo: "skip" });
   const ring = { color: colour("card"), width: 2 };
   const flagged = [...times.keys()].filter((step) => series.reasons[step]?.length);
   const upright = (x0, x1, style) => ({ xref: "x", yref: "paper", x0, x1, y0: 0, y1: 1, layer: "below", ...style });
+  const caption = (x, xanchor, text) => ({ x, xanchor, y: 1, yref: "paper", yanchor: "bottom", text, showarrow: false });
   const { midnights, ...ticks } = daily ? dayTicks(series, width) : hourTicks(range, clock, width);
   const showsIssue = !daily && series.issued > range[0];
   const data = [
     !circular && { name: "range", ...(daily ? dayRanges(series) : band(times, p10, p90)) },
+    earlier && { name: "earlier raw", ...faint(earlier.raw, "raw", { width: 1.6, dash: "5px,4px" }) },
+    earlier && { name: "earlier forecast", ...faint(earlier.value, "accent", { width: 2 }) },
     { name: "raw", ...line(raw, "raw", { width: 1.6, dash: "5px,4px" }) },
     { name: "forecast", ...line(value, "accent", { width: 2.4 }) },
     { name: "observed", ...dots([...observed.keys()], [...observed.values()], { color: colour("ink"), size: width < 600 ? 4 : 5.5 }) },
@@ -41,7 +46,10 @@ export function figureOf(series, selected, clock, width) {
       showsIssue && upright(series.issued, series.issued, { type: "line", line: { color: colour("muted"), width: 1, dash: "2px,3px" } }),
       upright(times[selected], times[selected], { type: "line", line: { color: colour("accent"), width: 1 } }),
     ].filter(Boolean),
-    annotations: showsIssue ? [{ x: series.issued, y: 1, yref: "paper", yanchor: "bottom", text: "Issued", showarrow: false }] : [],
+    annotations: [
+      showsIssue && caption(series.issued, "center", "Issued"),
+      earlier && width * (DAY / (range[1] - range[0])) > PIXELS_FOR_CAPTION && caption(range[0], "left", `As forecast on ${clock.moment(earlier.issued)}`),
+    ].filter(Boolean),
   };
   return { data: data.filter(Boolean), layout };
 }
@@ -53,14 +61,16 @@ function dayRanges({ times, p10, p90 }) {
 }
 
 /** An unseen trace with a point at every time, which carries the text under the pointer. */
-function readout({ times, value, raw, p10, p90, reasons, observed, measure, label }) {
+function readout({ times, value, raw, p10, p90, reasons, observed, earlier, measure, label }) {
   const steps = new Map(times.map((time, step) => [time, step]));
   const x = [...new Set([...observed.keys(), ...times])].sort((a, b) => a - b);
   const text = (time) => {
     const step = steps.get(time);
+    const said = earlier?.value[earlier.times.indexOf(time)];
     const lines = [
       label(time),
       observed.has(time) && `Observed ${measure.text(observed.get(time))}`,
+      said != null && `Earlier forecast ${measure.text(said)}`,
       value[step] != null && `Forecast ${measure.text(value[step])}`,
       p10[step] != null && `Range ${measure.text(p10[step])} to ${measure.text(p90[step])}`,
       raw[step] != null && `Raw ${measure.text(raw[step])}`,

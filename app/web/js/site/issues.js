@@ -10,6 +10,8 @@ const issues = async (site, query) => (await get(path`forecast/${site.site}/issu
 
 export const newestIssue = async (site) => (await issues(site, { limit: 1 }))[0];
 
+export const issueBefore = async (site, time) => (await issues(site, { before: time, limit: 1 }))[0];
+
 /** Newest first. */
 export async function issuesAround(site, issued) {
   const [later, earlier] = await Promise.all(["after", "before"].map((side) => issues(site, { [side]: issued, limit: EITHER_SIDE })));

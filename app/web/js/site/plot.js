@@ -25,6 +25,7 @@ export function forecastPlot({ clock }, series, pick) {
   const key = legend(
     series.observed.size > 0 && ["Observed", "ink", "dot"],
     ["Forecast", "accent"],
+    series.earlier && ["Earlier forecast", "accent", "faint"],
     series.raw.some((each, step) => each !== series.value[step]) && ["Raw models", "raw", "dashed"],
     series.p10.some((each) => each != null) && !series.circular && ["80% range", "accent-wash", "area"],
     series.reasons.some((each) => each?.length) && ["Flagged as unreliable", "flag", "dot"],

@@ -3,6 +3,7 @@
 import { get, path } from "../api.js";
 import { DAY, HOUR, clockIn, iso, ms, zoneOf } from "../times.js";
 import { measureOf } from "../units.js";
+import { issueBefore } from "./issues.js";
 
 export async function readSeries({ site, now, clock }, forecast, variable, days, query) {
   const daily = !Object.hasOwn(forecast.variables, variable);
@@ -17,9 +18,10 @@ export async function readSeries({ site, now, clock }, forecast, variable, days,
 
   const lacking = {}; // the forecast is worth showing without these
   const without = (part) => (error) => void (lacking[part] = error.message);
-  const [observations = [], explanation] = await Promise.all([
-    get(path`observations/${site.site}`, { ...span, units: query.units }).catch(without("observations")),
+  const [observations = [], explanation, earlier] = await Promise.all([
+    get(path`observations/${site.site}`, { ...span, resolution: daily ? "reported" : "1h", units: query.units }).catch(without("observations")),
     corrected && get(path`explain/${site.site}`, { ...query, as_of: query.as_of ?? forecast.issue_time, variable, timezone: zoneOf(site) }).catch(without("explanation")),
+    daily ? null : earlierForecast(site, variable, start, times[0] - HOUR, query.units).catch(() => null),
   ]);
   const readings = observations.filter((each) => each.variable === variable);
   const circular = whole.unit === "degrees";
@@ -33,6 +35,7 @@ export async function readSeries({ site, now, clock }, forecast, variable, days,
     times,
     start,
     explanation,
+    earlier,
     lacking,
     issued: ms(forecast.issue_time),
     reachesBeyondTwoDays: !daily && steps.valid_time.length > 48,
@@ -41,6 +44,15 @@ export async function readSeries({ site, now, clock }, forecast, variable, days,
     label: daily ? dayLabel(site) : clock.moment,
     between: (from, to) => (circular ? ((to - from + 540) % 360) - 180 : to - from),
   };
+}
+
+/** What the last issue before `start` said of the hours that have since passed. */
+async function earlierForecast(site, variable, start, end, units) {
+  const issued = await issueBefore(site, iso(start));
+  if (!issued) return null;
+  const query = { as_of: issued, start: iso(start), end: iso(end), variables: variable, units };
+  const { valid_time: times, variables } = await get(path`forecast/${site.site}`, query);
+  return { ...variables[variable], issued, times: times.map(ms) };
 }
 
 /** A day is the site's own, whichever clock the reader has chosen. */
