@@ -18,8 +18,8 @@ def test_every_schema_has_a_frozen_store():
 
 
 def assert_holds(now, then, place, tolerance):
-    """A reply may gain fields, and must lose and change none. Sentences are not stored, and may be reworded."""
-    if isinstance(then, str) and "sentence" in place:
+    """A reply may gain fields, and must lose and change none. Texts that are not stored may be reworded."""
+    if isinstance(then, str) and ("sentence" in place or place.endswith("warning_details short_record")):
         assert isinstance(now, str), place
         assert now != "absent", place
     elif isinstance(then, dict):
