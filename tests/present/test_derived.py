@@ -68,7 +68,7 @@ def test_a_felt_temperatures_range_covers_the_errors_of_both_its_inputs(name, we
     outcomes, served = formula_of(name, made.site)(*drawn), series(made, name)
     below, above = (outcomes < served["p10"][20]).mean(), (outcomes > served["p90"][20]).mean()
     assert 0.75 < 1 - below - above < 0.85
-    assert abs(above - below) < 0.05  # the formulas bend, and the range does not
+    assert (below, above) == pytest.approx((0.1, 0.1), abs=0.04)  # the formulas bend, and the range does not
 
 
 @pytest.mark.parametrize("name", ["wet_bulb_temperature", "wind_chill"])
