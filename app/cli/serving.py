@@ -1,5 +1,7 @@
 """Running the server."""
 
+from contextlib import nullcontext
+
 import uvicorn
 
 from app.api.access_local import is_loopback
@@ -12,6 +14,7 @@ from app.service.settings import read_settings
 from app.service.waiting import wait_for_database
 
 _FINISH_SECONDS = 20  # for requests under way at SIGTERM; Kubernetes kills after 30
+_SILENT_WORKER_SECONDS = 20  # until it is replaced; uvicorn waits as long for one that dies just as it is pinged
 
 
 def run_server(host: str, port: int, workers: int) -> None:
@@ -24,7 +27,7 @@ def run_server(host: str, port: int, workers: int) -> None:
                 f"--host {host!r} would listen beyond this machine, and there is no API key in force. "
                 f"Make one first with {keys.MAKE_A_KEY}, or leave out --host."
             )
-    with metrics.shared_by_workers(), acting_as(SCHEDULER):
+    with metrics.shared_by_workers() if workers > 1 else nullcontext(), acting_as(SCHEDULER):
         uvicorn.run(
             "app.api.main:create_app",
             factory=True,
@@ -37,5 +40,5 @@ def run_server(host: str, port: int, workers: int) -> None:
             server_header=False,
             ws="none",
             timeout_graceful_shutdown=_FINISH_SECONDS,
-            timeout_worker_healthcheck=60,
+            timeout_worker_healthcheck=_SILENT_WORKER_SECONDS,
         )

@@ -6,11 +6,13 @@ of a worker which has died stays, so no total ever falls while the server runs.
 
 import os
 import secrets
+import shutil
 import tempfile
 import threading
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from multiprocessing import parent_process
 from pathlib import Path
 from typing import TypeAlias
 
@@ -45,7 +47,7 @@ def _count(labels: Labels, seconds: float) -> None:
 
 @contextmanager
 def shared_by_workers() -> Iterator[None]:
-    """Around a server's run: the workers that start meanwhile report one another's counts too."""
+    """Around the run of a server with several workers, which then report one another's counts too."""
     with tempfile.TemporaryDirectory(prefix="sitecast-counts-", ignore_cleanup_errors=True) as folder:
         os.environ[_FOLDER] = folder
         try:
@@ -69,6 +71,8 @@ def sharing_counts() -> Iterator[None]:
     finally:
         stopping.set()
         _write()
+        if _FOLDER in os.environ and (server := parent_process()) and not server.is_alive():  # it was killed
+            shutil.rmtree(os.environ[_FOLDER], ignore_errors=True)
 
 
 def totals() -> Counts:
