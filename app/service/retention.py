@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
-from app.errors import NotFound
+from app.errors import Conflict, NotFound
 from app.service import auditing
 from app.service.context import Progress, Service, unobserved
 from app.service.retention_rules import inputs_needed_from, spent, thinned
@@ -28,7 +28,7 @@ def _periods(settings: Settings) -> dict[str, int]:
 
 
 def apply(service: Service, *, dry_run: bool = False, progress: Progress = unobserved) -> dict[str, int]:
-    """How many forecasts, explanations, runs, observations and models were removed, or would be."""
+    """How many forecasts, explanations, runs, observations, models and files were removed, or would be."""
     if not is_set(service.settings):
         return {}
     tidying = _Tidying(service, service.clock.now(), dry_run)
@@ -39,6 +39,7 @@ def apply(service: Service, *, dry_run: bool = False, progress: Progress = unobs
             tidying.tidy_site(site_id)
         progress("Tidying sites", done, len(site_ids))
     tidying.remove_shared_models()
+    tidying.remove_stray_files()
     removed = dict(+tidying.removed)
     if removed and not dry_run:
         with service.database.writing() as connection:
@@ -137,6 +138,27 @@ class _Tidying:
                 cited = retention.shared_cited(connection, but_by=self.spent_ids)
                 files = self._drop(connection, spent(retention.shared_versions(connection), trained_before, cited))
             self._remove_files(files)
+
+    def remove_stray_files(self) -> None:
+        """Those that no version cites, as after a crash between writing and registering. Files age in real time."""
+        files, days = self.service.files, self.service.settings.keep_stray_files_days
+        if days is None:
+            return
+        with self.service.database.reading() as connection:
+            cited = retention.files_cited(connection)
+        stored = files.sizes().keys()
+        strays = [name for name in stored - cited if files.age(name) > days * DAY]
+        if len(strays) > len(stored & cited):
+            raise Conflict(
+                f"Most files in {files.folder} are unknown to this database, so none of those was removed. They may be "
+                "another store's. Check SITECAST_DATABASE_URL and SITECAST_MODELS_STORE, or remove them yourself."
+            )
+        for name in strays:
+            if files.age(name) > days * DAY:  # an import may have written it again meanwhile
+                with self._changing(None):
+                    self.removed["stray files"] += 1
+                if not self.dry_run:
+                    files.remove(name)
 
     def _drop(self, connection: Connection, versions: Sequence[Version]) -> set[str]:
         """Returns the files that no version cites any more. Sites with the same data have the same files."""

@@ -66,9 +66,8 @@ class ModelFiles:
         return self.write(packing.pack(_HeatContent(FORMAT, model)))
 
     def write(self, data: bytes) -> str:
-        name = name_of(data)
-        if self._objects.get(name) != data:  # one that is in service is not touched
-            self._objects.put(name, data)
+        """Even if it is there: that mends a damaged one, and makes a stray one new again."""
+        self._objects.put(name := name_of(data), data)
         return name
 
     def check(self, name: str, *, heat: bool = False) -> None:
@@ -79,6 +78,9 @@ class ModelFiles:
     def remove(self, name: str) -> None:
         if is_name(name):
             self._objects.remove(name)
+
+    def age(self, name: str) -> float:
+        return self._objects.age(name)
 
     def remove_drafts(self) -> None:
         self._objects.remove_drafts()

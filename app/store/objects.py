@@ -9,11 +9,15 @@ from datetime import timedelta
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from obstore.exceptions import BaseError
 from obstore.store import LocalStore, ObjectStore, from_url
 
 from app.errors import StoreUnavailable
+
+if TYPE_CHECKING:
+    from obstore import ObjectMeta
 
 _CONNECT_WITHIN, _ANSWER_WITHIN = timedelta(seconds=3), timedelta(seconds=10)
 _RETRIES = 2
@@ -60,24 +64,29 @@ class Objects:
             self._store.delete(name)
 
     def sizes(self) -> dict[str, int]:
-        with self._explained("listed"):
-            return {each["path"]: each["size"] for chunk in self._store.list(chunk_size=1000) for each in chunk}
+        return {each["path"]: each["size"] for each in self._listed()}
 
     def missing(self, names: Collection[str]) -> set[str]:
         """Its cost does not grow with the store. So of a large bucket only the start is seen, which lists by name."""
-        with self._explained("listed"):
-            listed = chain.from_iterable(self._store.list(chunk_size=1000))
-            if isinstance(self.location, Path):
-                next(listed, None)  # it must be there to be read
-                return {name for name in names if not (self.location / name).exists()}
-            seen = {each["path"] for each in islice(listed, _MOST_LISTED)}
+        if isinstance(self.location, Path):
+            next(self._listed(at_once=1), None)  # it must be there to be read
+            return {name for name in names if not os.access(f"{self.location}/{name}", os.R_OK)}
+        seen = {each["path"] for each in islice(self._listed(), _MOST_LISTED)}
         last = max(seen) if len(seen) == _MOST_LISTED else None
         return {name for name in names if name not in seen and (last is None or name < last)}
 
     def older_than(self, seconds: float) -> list[str]:
+        return [each["path"] for each in self._listed() if _age(each) > seconds]
+
+    def age(self, name: str) -> float:
+        """Seconds since it was last put, or zero if it is not there."""
+        with self._explained("read"), suppress(FileNotFoundError):
+            return _age(self._store.head(name))
+        return 0
+
+    def _listed(self, at_once: int = 1000) -> Iterator["ObjectMeta"]:
         with self._explained("listed"):
-            listed = (each for chunk in self._store.list(chunk_size=1000) for each in chunk)
-            return [each["path"] for each in listed if each["last_modified"].timestamp() < time.time() - seconds]
+            yield from chain.from_iterable(self._store.list(chunk_size=at_once))
 
     def remove_drafts(self) -> None:
         """What a killed writer left in a folder. The library names a draft NAME#1, and never lists one."""
@@ -98,6 +107,10 @@ class Objects:
             raise StoreUnavailable(
                 f"The model store {self.location} cannot be {verb} ({cause}). Check SITECAST_MODELS_STORE, {access}."
             ) from None
+
+
+def _age(listed: "ObjectMeta") -> float:
+    return time.time() - listed["last_modified"].timestamp()
 
 
 def flush_to_disk(*paths: Path) -> None:

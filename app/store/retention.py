@@ -98,5 +98,9 @@ def remove_versions(connection: Connection, model_ids: Collection[str]) -> None:
     connection.execute(delete(models).where(models.c.id.in_(model_ids)))
 
 
+def files_cited(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(models.c.file).where(models.c.file.is_not(None))))
+
+
 def files_in_use(connection: Connection, names: Collection[str]) -> set[str]:
     return set(connection.scalars(select(models.c.file).where(models.c.file.in_(names))))

@@ -51,12 +51,14 @@ def test_files_are_written_listed_mended_and_removed(location):
     assert files.sizes() == {}
     name = files.write(b"weights")
     assert (ModelFiles(location).read(name), files.sizes()) == (b"weights", {name: 7})
+    assert abs(files.age(name)) < 3600
     objects.Objects(location).put(name, b"rot")
     with pytest.raises(ModelFileDamaged, match="hash"):
         files.read(name)
     assert files.read(files.write(b"weights")) == b"weights"
     for _ in range(2):
         files.remove(name)
+    assert files.age(name) == 0
     with pytest.raises(ModelFileDamaged, match="missing"):
         files.read(name)
 
@@ -101,9 +103,9 @@ def test_a_wrong_key_or_bucket_is_not_taken_for_a_damaged_file(port, point_at):
 
 
 def test_nor_is_a_server_that_is_down_or_silent(point_at, monkeypatch):
-    monkeypatch.setattr(objects, "_ANSWER_WITHIN", timedelta(seconds=0.2))
     point_at(free_port())
     assert_outage("s3://models", "Connection refused")
+    monkeypatch.setattr(objects, "_ANSWER_WITHIN", timedelta(seconds=0.2))
     with socket.create_server(("127.0.0.1", 0)) as silent:
         point_at(silent.getsockname()[1])
         assert_outage("s3://models", "TimedOut")

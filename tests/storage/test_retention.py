@@ -23,14 +23,10 @@ from tests.support.histories import NOW, SITE, history, readings, run
 from tests.support.http import client_of
 from tests.support.processes import environment
 from tests.support.processes import run as command
-from tests.support.stores import contents, load, rows_of
+from tests.support.stores import contents, keeping, load, rows_of
 
 LEAST = {"keep_forecasts_days": 60, "keep_inputs_days": 1, "keep_models_days": 1}
 IN_WORDS = {"sentences": None, "since_last_issue": None}  # these tell of the causes
-
-
-def keeping(service, **days):
-    return replace(service, settings=service.settings.model_copy(update=days))
 
 
 def test_by_default_nothing_is_removed(tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager
+from dataclasses import replace
 
 from sqlalchemy import select
 
@@ -26,6 +27,10 @@ def service_with_set_clock(settings):
         yield Service(settings, database, ModelFiles(settings.models_store), SetClock(NOW))
     finally:
         database.close()
+
+
+def keeping(service, **days):
+    return replace(service, settings=service.settings.model_copy(update=days))
 
 
 def load(service, *histories):
