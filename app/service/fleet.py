@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
-from app.learn.issued import Forecast
 from app.present.digest import Digest, HeatDay
 from app.service.context import Service
-from app.service.staleness import warnings_at
+from app.service.staleness import age_warnings
 from app.store import declarations, digests, forecasts, sites, skill
 from app.store.declarations import Entry
 from app.store.sites import SiteState
@@ -16,6 +16,7 @@ from app.weather.times import DAY, HOUR, iso
 
 _SHIFT_IS_NEWS = 21 * DAY  # from its start, so for a week at least after it was found
 _FLAGS_AHEAD = 48 * HOUR
+_iso = lru_cache(4096)(iso)  # a fleet has few distinct times
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def survey(service: Service) -> tuple[int, list[Surveyed]]:
     result = []
     for site_id, state in states.items():
         digest, own = newest.get(site_id), skills.get(site_id, {})
-        warnings = _warnings(state, digest, now) if digest else {}
+        warnings = digest.warnings | age_warnings(digest.inputs, now) if digest else {}
         if worse := [
             f"{name} {each.rmse:.2f} to {each.raw_rmse:.2f}" for name, each in own.items() if each.worse_than_raw
         ]:
@@ -61,10 +62,6 @@ def survey(service: Service) -> tuple[int, list[Surveyed]]:
         first = own.get(digest.variable) if digest else None
         result.append(Surveyed(state, digest, is_served, warnings, first, heat))
     return now, result
-
-
-def _warnings(state: SiteState, digest: Digest, now: int) -> dict[str, str]:
-    return warnings_at(Forecast(state.site, digest.issue_time, {}, {}, digest.inputs, digest.warnings), now)
 
 
 def _described(entry: Entry) -> str:
@@ -87,15 +84,15 @@ def _row(each: Surveyed, now: int) -> dict[str, Any]:
         "name": site.name,
         "timezone": site.timezone,
         "is_zone": each.state.is_zone,
-        "issue_time": digest and iso(digest.issue_time),
+        "issue_time": digest and _iso(digest.issue_time),
         "state": each.condition,
         "warnings": list(each.warnings),
-        "last_observation": station and iso(station.newest),
-        "newest_run": iso(max(runs)) if runs else None,
+        "last_observation": station and _iso(station.newest),
+        "newest_run": _iso(max(runs)) if runs else None,
         "variable": digest and digest.variable,
         "tier": digest and digest.tier,
         "gain_on_raw": each.skill and each.skill.gain_on_raw,
         "skill": each.skill and vars(each.skill),
         "flagged_hours": sum(now < hour <= now + _FLAGS_AHEAD for hour in digest.flagged) if digest else 0,
-        "heat": hottest and {"probability": hottest.probability, "valid_time": iso(hottest.valid_time)},
+        "heat": hottest and {"probability": hottest.probability, "valid_time": _iso(hottest.valid_time)},
     }

@@ -5,7 +5,11 @@ from app.weather.times import HOUR, MINUTE, iso
 
 
 def warnings_at(forecast: Forecast, moment: int) -> dict[str, str]:
-    inputs, warnings = forecast.inputs, dict(forecast.warnings)
+    return forecast.warnings | age_warnings(forecast.inputs, moment)
+
+
+def age_warnings(inputs: Inputs, moment: int) -> dict[str, str]:
+    warnings, station = {}, inputs.station
 
     def aged(time: int) -> str:
         return f"{iso(time)}, {moment // HOUR - time // HOUR} h ago"
@@ -17,12 +21,12 @@ def warnings_at(forecast: Forecast, moment: int) -> dict[str, str]:
     elif overdue:
         silent = "; ".join(f"{name} since {aged(feed.newest)}" for name, feed in overdue.items())
         warnings["missing_source"] = f"No new run from {silent}. Check the feed."
-    if inputs.station and moment >= inputs.station.overdue_from:
-        warnings["stale_observations"] = f"The last observation is of {aged(inputs.station.newest)}. Check the station."
+    if station and moment >= station.overdue_from:
+        warnings["stale_observations"] = f"The last observation is of {aged(station.newest)}. Check the station."
     elif silent_sensors := {name: feed for name, feed in _watched(inputs).items() if moment >= feed.overdue_from}:
         silent = "; ".join(f"{name} since {aged(feed.newest)}" for name, feed in silent_sensors.items())
         warnings["stale_observations"] = f"No reading of {silent}. Check the sensor."
-    elif inputs.ever_observed and not inputs.station:
+    elif inputs.ever_observed and not station:
         warnings["stale_observations"] = "There has been no observation for over a month. Check the station."
     return warnings
 

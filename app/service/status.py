@@ -102,16 +102,18 @@ def _of_disks(service: Service) -> Iterator[Case]:
 
 def _of_models(service: Service) -> Iterator[Case]:
     with service.database.reading() as connection:
-        versions = {
-            f"{each.site or '(shared)'} {each.variable}: {each.id}": each for each in status.in_service(connection)
-        }
-    yield from (("rollback_in_force", name) for name, each in versions.items() if each.pinned)
+        versions = status.in_service(connection)
     try:
-        missing = service.files.missing([each.file for each in versions.values() if each.file])
+        missing = service.files.missing([file for _, _, _, file, _ in versions])
     except StoreUnavailable as error:
+        missing = set()
         yield "models_store_unavailable", str(error)
-    else:
-        yield from (("model_file_missing", name) for name, each in versions.items() if each.file in missing)
+    for model_id, site_id, variable, file, is_pinned in versions:
+        name = f"{site_id or '(shared)'} {variable}: {model_id}"
+        if is_pinned:
+            yield "rollback_in_force", name
+        if file in missing:
+            yield "model_file_missing", name
 
 
 def _of_feeds(service: Service) -> Iterator[Case]:

@@ -1,9 +1,10 @@
 """Questions about the whole store that only the status and the metrics ask."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sqlalchemy import exists, func, select
+from sqlalchemy import Row, exists, func, select
 
 from app.store.database import Connection, Database
 from app.store.identity import file_of
@@ -21,15 +22,6 @@ class Waiting:
     status: str
     count: int
     since: int
-
-
-@dataclass(frozen=True)
-class InService:
-    id: str
-    site: str | None
-    variable: str
-    file: str
-    pinned: bool
 
 
 def folder_of(database: Database) -> Path | None:
@@ -60,7 +52,8 @@ def feed_faults(connection: Connection) -> dict[str, dict[str, str]]:
     return {site_id: faults for site_id, faults in rows if faults}
 
 
-def in_service(connection: Connection) -> list[InService]:
+def in_service(connection: Connection) -> Sequence[Row[str, str | None, str, str, bool]]:
+    """Each version's id, site, variable and file, and whether it is pinned."""
     query = select(*models.c["id", "site", "variable", "file", "pinned"]).outerjoin(sites)
     query = query.where(models.c.status == "active", _LIVE).order_by(models.c.serial)
-    return [InService(*row) for row in connection.execute(query).all()]
+    return connection.execute(query).all()
