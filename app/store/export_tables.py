@@ -12,11 +12,7 @@ from app.store.tables import metadata
 from app.store.tables.models import models
 from app.store.tables.sites import sites, zone_weights
 
-# Every table is named here, so that whoever adds one has to decide.
-OF_SITES = (
-    *("sites", "zone_weights", "method_choices", "feeds", "runs", "observations", "observed_variables"),
-    *("declarations", "models", "forecasts", "hindcasts", "retention_marks", "audit"),
-)
+# Every other table is exported by its `site` column.
 OF_THE_STORE = ("api_keys", "feed_usage", "watched_files", "replay_clock")
 LEFT_OUT = {
     **dict.fromkeys(("jobs", "job_results"), "what is due follows from the sites"),
@@ -25,8 +21,8 @@ LEFT_OUT = {
 }
 
 
-def exported(tables: Collection[Table] = metadata.sorted_tables) -> list[Table]:
-    return [table for table in tables if table.name not in LEFT_OUT and table.name != "alembic_version"]
+def exported() -> list[Table]:
+    return [table for table in metadata.sorted_tables if table.name not in LEFT_OUT]
 
 
 def owner_of(table: Table) -> str:

@@ -34,9 +34,9 @@ def replies(service, key):
         return {path: client.get(path).raise_for_status().content for path in paths}
 
 
-def test_every_table_is_exported_or_knowingly_left_out():
-    decided = [*export_tables.OF_SITES, *export_tables.OF_THE_STORE, *export_tables.LEFT_OUT]
-    assert sorted(decided) == sorted(metadata.tables)
+def test_every_table_belongs_to_sites_or_is_named_as_the_stores_or_as_left_out():
+    of_sites = {name for name, table in metadata.tables.items() if export_tables.owner_of(table) in table.c}
+    assert of_sites | {*export_tables.OF_THE_STORE, *export_tables.LEFT_OUT} == set(metadata.tables)
 
 
 def test_no_row_cites_a_serial_number_since_an_import_gives_new_ones():
