@@ -18,6 +18,11 @@ from tests.support.processes import answering, free_port
 
 CHECKOUT = Path(__file__).parents[2]
 IS_ROOT = os.geteuid() == 0
+USING_WHAT_IS_TRIMMED = """
+import pvlib, uvloop, xgboost
+from app.verify.plots.canvas import notice
+pvlib.irradiance.erbs(500, 40, 100), notice("Drawn")
+"""
 
 
 def program(name):
@@ -28,8 +33,9 @@ def program(name):
     )
 
 
-def test_the_dockerfile_passes_hadolint():
-    subprocess.run([program("hadolint"), CHECKOUT / "Dockerfile"], check=True)
+def test_the_linter_has_no_warning_for_the_dockerfile():
+    options = ("--fail-level=warning", "--slow-checks=off")  # the slow ones ask image registries
+    subprocess.run([program("tally"), "lint", *options, CHECKOUT / "Dockerfile"], check=True)
 
 
 def test_compose_wants_a_password_and_publishes_to_loopback_alone(tmp_path):
@@ -72,7 +78,7 @@ def build(steps, root):
 
 
 def test_the_images_steps_give_a_healthy_server_that_is_not_root_and_stops_when_asked(cluster):
-    program("uv")
+    program("uv"), program("strip")
     with tempfile.TemporaryDirectory() as name:
         (root := Path(name)).chmod(0o755)
         first, last = stages(root)
@@ -97,7 +103,7 @@ def test_the_images_steps_give_a_healthy_server_that_is_not_root_and_stops_when_
         key = call(*entry, "key", "create", "operator", "--role", "admin").stdout.strip()
         assert "Stored" in call(*entry, "import", root / "export").stdout
         assert call(*check).returncode == 1
-        assert call("python", "-c", "from pvlib.irradiance import erbs; erbs(500, 40, 100)").returncode == 0
+        assert call("python", "-c", USING_WHAT_IS_TRIMMED).returncode == 0
         with answering([*entry, *serve, "--host", "127.0.0.1", "--port", port], port, **inside) as client:
             assert call(*check).returncode == 0
             assert client.get(f"/forecast/{COAST}").status_code == 401
