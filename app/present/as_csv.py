@@ -1,6 +1,7 @@
 """Tables as CSV, a row for each variable and step. The options alone set the columns, so tables can be joined."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from app.present.quantities import DEGREE_DAYS
 from app.present.series import REASON_NAMES, Series
 from app.present.stamps import stamp, stamps_of_steps
 from app.present.table import Table
-from app.weather.arrays import missing
 
 _ABOUT = ("unit", "statistic", "tier")
 _FLAGS = [b"," + csv_text.joined([bool(names), " ".join(names)]) for names in REASON_NAMES]
@@ -27,13 +27,13 @@ def columns(options: Options, extra: Sequence[str] = ()) -> list[str]:
 
 def header(options: Options, extra: Sequence[str] = ()) -> bytes:
     """`extra` names columns of the caller's own, which come last."""
-    return csv_text.lines([columns(options, extra)])
+    return _between_commas(*columns(options, extra))[1:-1] + b"\n"
 
 
 def rows(table: Table, extra: Sequence[Cell] = ()) -> bytes:
     options, timezone = table.options, table.timezone
     start = csv_text.joined([table.forecast.site.id, stamp(table.forecast.issue_time, timezone), ""])
-    end = b"," + csv_text.lines([[" ".join(table.warnings), *extra]])
+    end = csv_text.lines([[" ".join(table.warnings), *extra]])
     labels, with_partial = _numbers(options), _may_be_partial(options)
     flags = _FLAGS_AND_PARTIAL if with_partial else _FLAGS
     chunks = []
@@ -42,10 +42,9 @@ def rows(table: Table, extra: Sequence[Cell] = ()) -> bytes:
         for name, series in steps.variables.items() if times else ():
             about = [series.about[key] for key in _ABOUT]
             about += [series.about.get("interpolated", False)] * _may_be_interpolated(options)
-            ending = b"," + csv_text.joined(about) + end
             kinds = series.reasons if series.partial is None else series.reasons + len(_FLAGS) * series.partial
             # Whole columns are laid side by side, since a loop over the rows would take most of a request's time.
-            cells = [start, b"", b",%b," % csv_text.joined([name]), b"", b"", ending] * len(times)
+            cells = [start, b"", _between_commas(name), b"", b"", _between_commas(*about) + end] * len(times)
             cells[1::6], cells[3::6] = times, _numbers_as_text(series, labels)
             cells[4::6] = map(flags.__getitem__, kinds.tolist())
             chunks.append(b"".join(cells))
@@ -55,6 +54,12 @@ def rows(table: Table, extra: Sequence[Cell] = ()) -> bytes:
 def row_without_values(options: Options, cells: Mapping[str, Cell], extra: Sequence[str] = ()) -> bytes:
     """For what could not be served, which must not vanish from a file."""
     return csv_text.lines([[cells.get(name) for name in columns(options, extra)]])
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _between_commas(*cells: Cell) -> bytes:
+    """For the names and units that every reply repeats."""
+    return b",%b," % csv_text.joined(cells)
 
 
 def _numbers(options: Options) -> list[str]:
@@ -68,7 +73,7 @@ def column_of(threshold: Threshold) -> str:
 
 def _numbers_as_text(series: Series, labels: Sequence[str]) -> list[bytes]:
     numbers = series.numbers | {column_of(each): chances for each, chances in series.probabilities.items()}
-    grid = missing(len(series.reasons), len(labels))
+    grid = np.empty((len(series.reasons), len(labels)), np.float32)
     for column, label in enumerate(labels):
         grid[:, column] = numbers.get(label, np.nan)
     text = dumps(grid)[2:-2]
