@@ -1,10 +1,14 @@
 """What noticing shifts gains and costs: the error in the weeks after an upgrade, a sensor's jump or a false alarm.
 
 python -m benchmarks.shift_costs DATA_FOLDER [alarms|TRIAL]...
+
+Every date lies in the later half of its archive.
 """
 
 import sys
-from functools import partial
+from collections.abc import Mapping
+from functools import cache, partial
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -12,83 +16,106 @@ import numpy as np
 from app.learn.forecasting import Forecaster
 from app.learn.history import History
 from app.learn.outlook import Outlooks
-from app.learn.quality.shifts import DAYS_READ
 from app.learn.sampling import training_cases
 from app.learn.training import observed_sample, train
 from app.learn.truth import truth
 from app.service.pool import use_one_thread
 from app.weather.times import DAY, HOUR, iso
 from benchmarks.archives import print_table
-from benchmarks.shifts import ARCHIVES, NAME, PLANTED_C, alarms_at, histories, jumped, planted, reviewed, view_at
+from benchmarks.shifts import (
+    ARCHIVES,
+    NAME,
+    PLANTED_C,
+    InForce,
+    days_of,
+    histories,
+    jumped,
+    planted,
+    recorder,
+    spells,
+    view_at,
+    watched,
+)
+
+WEEKS = 4
+Errors = dict[str, np.ndarray]  # the mean squared error in each week, by arm
 
 
 def mended(history: History, start: int, amount: float) -> History:
     return jumped(history, start, amount, start + 14 * DAY)
 
 
-THRICE = (40, 160, 280)  # days before the archive's end
-TRIALS = {  # the archive, what happens to its first site, when, and for how many weeks it is followed
-    "france": ("france", planted, THRICE, 3),
-    "budva-icon": ("budva", partial(planted, source="icon"), THRICE[:1], 3),
-    "france-sensor": ("france", mended, THRICE, 5),
+TRIALS = {  # the archive, what happens, whether to all of its sites, and on how many dates; the sites take turns
+    "france": ("france", planted, True, 7),
+    "france-sensor": ("france", mended, False, 7),
+    "virginia": ("virginia", planted, True, 4),
+    "budva-icon": ("budva", partial(planted, source="icon"), True, 1),
 }
 
 
-def trained(history: History, now: int, declared=()):
-    view = view_at(history, now, 730, declared)
-    candidate = train(observed_sample(view, training_cases(view, [NAME], 0, now)[NAME], now), None)
-    return candidate.model if candidate.verdict.outcome == "promoted" else None
+def weeks_from(start: int) -> range:
+    return range(start, start + 7 * WEEKS * DAY, DAY)
 
 
-def weekly_errors(history: History, start: int, weeks: int, model, *, watching: bool) -> np.ndarray:
-    """The mean squared error up to 48 h ahead, of four issues a day, in each week from `start`."""
-    end, in_force, ever, squares = start + (7 * weeks + 9) * DAY, [], [], []
-    whole = view_at(history, end, 7 * weeks + 39)
-    for day in range(7 * weeks):
-        now = start + day * DAY
-        changed = watching and reviewed(view_at(history, now, DAYS_READ + 2, in_force), now, in_force, ever)
-        if changed or day % 7 == 3:
-            model = trained(history, now, in_force) or model
-        outlooks = Outlooks(view_at(history, now + DAY, 35, in_force), now + np.arange(1, 24, 6) * HOUR)
-        forecast = Forecaster.of(outlooks.of(NAME)).predict(model)
-        observed = truth(whole, NAME, forecast.valid_time[:, :48].ravel(), end)
-        squares.append((forecast.value[:, :48].ravel() - observed) ** 2)
-    return np.nanmean(np.reshape(squares, (weeks, -1)), axis=1)
+def weekly_errors(history: History, true: History, name: str, days: range, arms: Mapping[str, InForce]) -> Errors:
+    """Up to 48 h ahead, of four issues a day. Training is weekly, and at each change of what is in force."""
+    end = days[-1] + 9 * DAY
+    whole = view_at(true, end, len(days) + 39)
+
+    @cache
+    def trained(now: int, declared: tuple):
+        view = view_at(history, now, 730, declared)
+        candidate = train(observed_sample(view, training_cases(view, [name], 0, now)[name], now), None)
+        return candidate.model if candidate.verdict.outcome == "promoted" else None
+
+    def squares(by_day: InForce):
+        model, before = trained(days[0] - 4 * DAY, ()), ()
+        for day, now in enumerate(days):
+            declared = tuple(by_day.get(now, ()))
+            if declared != before or day % 7 == 3:
+                model, before = trained(now, declared) or model, declared
+            outlooks = Outlooks(view_at(history, now + DAY, 35, declared), now + np.arange(1, 24, 6) * HOUR)
+            forecast = Forecaster.of(outlooks.of(name)).predict(model)
+            yield (forecast.value[:, :48].ravel() - truth(whole, name, forecast.valid_time[:, :48].ravel(), end)) ** 2
+
+    return {arm: np.nanmean(np.reshape(list(squares(by_day)), (WEEKS, -1)), axis=1) for arm, by_day in arms.items()}
 
 
-def off_and_on(history: History, start: int, weeks: int, model) -> dict[str, np.ndarray]:
-    return {
-        f"noticing {arm}": weekly_errors(history, start, weeks, model, watching=arm == "on") for arm in ("off", "on")
-    }
+def arms_of(history: History, others: list[History], days: range) -> dict[str, InForce]:
+    own, witnesses = recorder(history, days), [recorder(each, days) for each in others]
+    arms = {"off": {}, "alone": watched(own, [], days)}
+    return arms | {"together": watched(own, witnesses, days)} if others else arms
 
 
-def print_errors(title: str, trials: list[dict[str, np.ndarray]]) -> None:
-    pooled = {arm: np.sqrt(np.mean([each[arm] for each in trials], axis=0)) for arm in trials[0]}
+def print_errors(title: str, trials: list[Errors]) -> None:
+    pooled = {arm: np.sqrt(np.nanmean([each[arm] for each in trials], axis=0)) for arm in trials[0]}
     rows = [{"": arm} | {f"Week {n}": f"{each:.2f}" for n, each in enumerate(rmse, 1)} for arm, rmse in pooled.items()]
-    print_table(f"RMSE of temperature: {title}", rows)
+    print_table(f"RMSE: {title}", rows)
 
 
 def after_planting(data: Path, label: str) -> None:
-    archive, plant, days, weeks = TRIALS[label]
-    history, trials = histories(data, archive)[0], []
-    last = max(run.init_time for run in history.runs) // DAY * DAY
-    for turn, start in enumerate(last - each * DAY for each in days):
-        model, changed = trained(history, start - 4 * DAY), plant(history, start, PLANTED_C * (-1) ** turn)
-        untouched = weekly_errors(history, start, weeks, model, watching=False)
-        trials.append({"untouched": untouched} | off_and_on(changed, start, weeks, model))
+    """The forecasts are scored against the readings as they really were."""
+    name, plant, at_all_sites, dates = TRIALS[label]
+    archive, trials = histories(data, name), []
+    starts = days_of(archive)[-40::-40][:dates]
+    for start, history, amount in zip(starts, cycle(archive), cycle([PLANTED_C, -PLANTED_C])):
+        days, changed = weeks_from(start), plant(history, start, amount)
+        others = [plant(each, start, amount) if at_all_sites else each for each in archive if each is not history]
+        untouched = weekly_errors(history, history, NAME, days, {"untouched": {}}) if at_all_sites else {}
+        trials.append(untouched | weekly_errors(changed, history, NAME, days, arms_of(changed, others, days)))
     print_errors(label, trials)
 
 
-def after_alarms(data: Path, weeks: int = 4) -> None:
-    """From the day of each alarm that the untouched archives raise."""
-    trials = []
+def after_alarms(data: Path) -> None:
+    """From the day of each alarm that an untouched site raises, when it is judged alone."""
     for history in (each for archive in ARCHIVES for each in histories(data, archive)):
-        last = max(run.init_time for run in history.runs)
-        for alarm, day in alarms_at(history)[0].items():
-            if alarm.variable == NAME and day + 7 * weeks * DAY < last:
-                trials.append(off_and_on(history, day, weeks, trained(history, day - 4 * DAY)))
-                print_errors(f"{history.site.id}, {alarm.subject}, {iso(day)}", trials[-1:])
-    print_errors(f"all {len(trials)} alarms", trials)
+        days = days_of([history])
+        days = days[len(days) // 2 :]
+        by_day = watched(recorder(history, days), [], days)
+        for alarm, (first, *later) in spells(by_day).items():
+            title = f"{history.site.id}, {alarm.subject}'s {alarm.variable}, {iso(first)}, for {1 + len(later)} days"
+            errors = weekly_errors(history, history, alarm.variable, weeks_from(first), {"off": {}, "alone": by_day})
+            print_errors(title, [errors])
 
 
 if __name__ == "__main__":

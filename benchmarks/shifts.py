@@ -1,18 +1,22 @@
 """Noticing shifts on the real archives: the alarms as they are, and with a source or the sensor made to jump.
 
-python -m benchmarks.shifts DATA_FOLDER
+python -m benchmarks.shifts DATA_FOLDER [earlier|later]
+
+The thresholds were chosen on the earlier half of each archive, so the later half is the default.
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
 from app.learn.history import Declaration, History
 from app.learn.quality.declared import shifted
-from app.learn.quality.shifts import DAYS_READ, DAYS_WATCHED, changes
+from app.learn.quality.shifts import DAYS_WATCHED, MOST_WITNESSES, changes
+from app.learn.quality.steps import DAYS_READ, Records, records_of
 from app.learn.view import AsOfView
 from app.service.files import read_files
 from app.service.pool import use_one_thread
@@ -21,6 +25,8 @@ from benchmarks.archives import print_table
 
 NAME, PLANTED_C = "temperature", 2.0
 ARCHIVES = ("budva", "france", "hannover", "virginia")
+Recorder = Callable[[int], Records]
+InForce = dict[int, list[Declaration]]  # on each day
 
 
 def histories(data: Path, archive: str) -> list[History]:
@@ -52,65 +58,97 @@ def view_at(history: History, now: int, days: int, declared=()) -> AsOfView:
     return AsOfView(History(history.site, runs, readings, declared))
 
 
-def reviewed(view: AsOfView, now: int, in_force: list[Declaration], ever: list[Declaration]) -> bool:
-    found = list(changes(view, now, in_force, ever))
-    for change in found:
-        if change.withdrawn:
-            in_force.remove(change.withdrawn)
-        if change.declared:
-            in_force.append(change.declared)
-            ever.append(change.declared)
-    return bool(found)
+def recorder(history: History, days: range) -> Recorder:
+    """For any of the days. The view itself hides what came after each."""
+    return cache(partial(records_of, view_at(history, days[-1], (days[-1] - days[0]) // DAY + DAYS_READ + 2)))
 
 
-def alarms_at(history: History) -> tuple[dict[Declaration, int], list[Declaration]]:
-    """Each alarm with the day on which it was raised, and the declarations that were left in force."""
-    view, in_force, ever, raised = AsOfView(history), [], [], {}
-    first, last = (int(each) // DAY * DAY for each in view.arrivals[[0, -1]])
-    # The view hides what came after each day, so it need only be made again for a new declaration.
-    for now in range(first + DAY, last, DAY):
-        if reviewed(view, now, in_force, ever):
-            view = AsOfView(replace(history, declarations=list(in_force)))
-            raised = {replace(each, amount=None): now for each in ever} | raised
-    return raised, in_force
+def watched(own: Recorder, others: Sequence[Recorder], days: Iterable[int]) -> InForce:
+    in_force, ever, result = [], [], {}
+    for now in days:
+
+        def witnesses(_: str, now: int = now) -> list[Records]:
+            return [other(now) for other in others[:MOST_WITNESSES]]
+
+        for change in list(changes(own(now), witnesses, in_force, ever)):
+            in_force = [each for each in (*in_force, change.declared) if each and each != change.withdrawn]
+            ever.append(change.declared or replace(change.withdrawn, end=now))
+        result[now] = in_force
+    return result
 
 
-def alarms(archive: list[History]) -> dict[str, object]:
-    found = [alarms_at(history) for history in archive]
-    days = sum(len({(run.source, run.init_time // DAY) for run in history.runs}) for history in archive)
-    variables = [each.variable for raised, _ in found for each in raised]
-    return {
-        "Source-years": f"{days * DAY / YEAR:.0f}",
-        **{f"Alarms, {name}": variables.count(name) for name in (NAME, "dew_point")},
-        "Never withdrawn": sum(len(left) for _, left in found),
-    }
+def spells(by_day: InForce) -> dict[Declaration, list[int]]:
+    """The days on which each shift was in force, whatever its amount."""
+    result = {}
+    for now, in_force in by_day.items():
+        for each in in_force:
+            result.setdefault(replace(each, amount=None), []).append(now)
+    return result
 
 
-def delays(archive: list[History], plant) -> Iterator[float]:
-    """For each source and one date in 60, the days until it is said to have shifted."""
-    for history in archive:
-        first, last = (each(run.init_time for run in history.runs) // DAY * DAY for each in (min, max))
-        for turn, start in enumerate(range(first + DAYS_READ * DAY, last - 16 * DAY, 60 * DAY)):
-            days = range(start, start + DAYS_WATCHED * DAY + 1, DAY)
-            view = view_at(plant(history, start, PLANTED_C * (-1) ** turn), days[-1], DAYS_READ + 18)
-            delay = dict.fromkeys(view.sources, np.inf)
-            for now in days[::-1]:
-                shifts = (change.declared for change in changes(view, now, [], []))
-                delay |= {each.subject: (now - start) / DAY for each in shifts if each.variable == NAME}
-            yield from delay.values()
+def days_of(archive: Sequence[History]) -> range:
+    first, last = (each(run.init_time for history in archive for run in history.runs) for each in (min, max))
+    return range(first // DAY * DAY + DAY, last // DAY * DAY, DAY)
 
 
-def noticed(archive: list[History]) -> dict[str, object]:
-    of_sources, of_sensors = (np.array(list(delays(archive, plant))) for plant in (planted, jumped))
-    return {
-        "Planted": len(of_sources),
-        **{f"Noticed in {days} days, %": f"{100 * np.mean(of_sources <= days):.0f}" for days in (5, DAYS_WATCHED)},
-        "Sensor taken for it, %": f"{100 * np.mean(of_sensors <= DAYS_WATCHED):.0f}",
-    }
+def measured(archive: list[History], days: range) -> dict[str, dict[str, object]]:
+    """With each site judged alone and, if there are several, with the others as its witnesses."""
+    fleets = {"alone": False, "together": True} if len(archive) > 1 else {"alone": False}
+    untouched = [recorder(history, days) for history in archive]
+
+    def at_each_site(own: list[Recorder], others: list[Recorder], days: range) -> dict[str, list[dict]]:
+        return {
+            fleet: [spells(watched(each, (others[:n] + others[n + 1 :]) * is_one, days)) for n, each in enumerate(own)]
+            for fleet, is_one in fleets.items()
+        }
+
+    cases, upgrades, sensors = 0, {fleet: [] for fleet in fleets}, dict.fromkeys(fleets, 0)
+    for turn, start in enumerate(days[DAYS_READ:-DAYS_READ:30]):
+        amount, month = PLANTED_C * (-1) ** turn, range(start, start + 31 * DAY, DAY)
+        fortnight = month[: DAYS_WATCHED + 1]
+        upgraded = [recorder(planted(history, start, amount), month) for history in archive]
+        faulty = [recorder(jumped(history, start, amount), fortnight) for history in archive]
+        cases += sum(name == NAME for each in upgraded for _, name in each(start))
+        for fleet, found in at_each_site(upgraded, upgraded, month).items():
+            upgrades[fleet] += [(np.array(each) - start) / DAY for each in _first_of_each_source(found)]
+        for fleet, found in at_each_site(faulty, untouched, fortnight).items():
+            sensors[fleet] += len(_first_of_each_source(found))
+
+    delivered = {(each.site.id, run.source, run.init_time // DAY * DAY) for each in archive for run in each.runs}
+    source_days = sum(day in days for *_, day in delivered)
+    rows = {}
+    for fleet, found in at_each_site(untouched, untouched, days).items():
+        alarms = [shift.variable for at_site in found for shift in at_site]
+        noticed = [each for each in upgrades[fleet] if each[0] <= DAYS_WATCHED]
+        rows[fleet] = {
+            "Source-years": f"{source_days * DAY / YEAR:.1f}",
+            "Alarms: temperature, dew point": f"{alarms.count(NAME)}, {alarms.count('dew_point')}",
+            "Cases": cases,
+            "Noticed in 7 days, %": f"{100 * sum(each[0] <= 7 for each in noticed) / cases:.0f}",
+            "In 14 days, %": f"{100 * len(noticed) / cases:.0f}",
+            "In force on day 30, %": f"{100 * sum(each[-1] == 30 for each in noticed) / cases:.0f}",
+            "Sensor taken for a shift, %": f"{100 * sensors[fleet] / cases:.0f}",
+        }
+    return rows
+
+
+def _first_of_each_source(found: list[dict[Declaration, list[int]]]) -> list[list[int]]:
+    """The days in force of each source's first shift in temperature, at all sites."""
+    return [
+        days
+        for at_site in found
+        for days in {
+            shift.subject: days for shift, days in reversed(at_site.items()) if shift.variable == NAME
+        }.values()
+    ]
 
 
 if __name__ == "__main__":
     use_one_thread()
-    archives = {name: histories(Path(sys.argv[1]), name) for name in ARCHIVES}
-    for measure in (alarms, noticed):
-        print_table(measure.__name__, [{"Archive": name} | measure(each) for name, each in archives.items()])
+    half, table = (*sys.argv, "later")[2], []
+    for name in ARCHIVES:
+        archive = histories(Path(sys.argv[1]), name)
+        days = days_of(archive)
+        days = {"earlier": days[: len(days) // 2], "later": days[len(days) // 2 :]}[half]
+        table += [{"Archive": f"{name}, {fleet}"} | row for fleet, row in measured(archive, days).items()]
+    print_table(f"Shifts in the {half} half", table)

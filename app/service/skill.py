@@ -10,7 +10,6 @@ from app.errors import InvalidInput, ModelFileDamaged, NoCurrentForecast, NotFou
 from app.learn.heat import HEAT
 from app.learn.issued import Forecast
 from app.learn.prediction import Prediction, concatenated
-from app.learn.quality.shifts import DAYS_READ
 from app.present.block import cap_of
 from app.present.digest import HeatDay, heat_days
 from app.service import heat, logs, shifts, zone_evidence
@@ -19,7 +18,7 @@ from app.service.context import Service
 from app.service.pool_context import service_of
 from app.service.schedule import next_retrain
 from app.service.settings import Settings
-from app.store import digests, forecasts, inputs, registry, sites, skill, zones
+from app.store import digests, forecasts, registry, sites, skill, zones
 from app.store.database import Connection
 from app.store.sites import SiteState
 from app.store.skill import Score
@@ -74,9 +73,9 @@ def _score(service: Service, state: SiteState, last: Score | None) -> None:
     if state.is_zone:
         _score_zone(service, site_id, last, now)
         return
-    since, read_from = _open_since(last, now), now - (DAYS_READ + 2) * DAY
+    since = _open_since(last, now)
     with service.database.reading() as connection:
-        history = inputs.load(connection, state.site, since=read_from, known_at=now, revision=state.revision)
+        history = shifts.recent_history(connection, state, now)
     evidence = SiteEvidence(history, now)
     view = evidence.view
     if service.settings.notice_shifts:

@@ -27,8 +27,9 @@ def add(connection: Connection, site_id: str, entry: Entry, revision: int) -> No
     connection.execute(declarations.insert().values(site=site_id, revision=revision, **record))
 
 
-def withdraw(connection: Connection, entry_id: str, revision: int, now: int) -> None:
-    changes = {"withdrawn_at": now, "withdrawn_revision": revision}
+def withdraw(connection: Connection, entry_id: str, revision: int, now: int, *, lapsed: bool = False) -> None:
+    """A shift that has `lapsed` is given an end, which tells it from one that an operator has withdrawn."""
+    changes = {"withdrawn_at": now, "withdrawn_revision": revision} | ({"end": now} if lapsed else {})
     connection.execute(update(declarations).where(declarations.c.id == entry_id).values(changes))
 
 

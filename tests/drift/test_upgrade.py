@@ -1,4 +1,4 @@
-"""A real server lives through an upgrade that makes its weather models 2 degC warmer. The sites are simulated."""
+"""A real server lives through an upgrade that makes a weather model 2 degC warmer. The sites are simulated."""
 
 import time
 from dataclasses import replace
@@ -16,10 +16,18 @@ from tests.support.processes import environment, eventually
 from tests.support.stores import load, service_with_set_clock, train
 
 
+def with_own_source(history, name):
+    """A single one that no other site uses, so that the site has nothing to go by but itself."""
+    runs = [replace(run, source=f"{name}-model") for run in history.runs if run.source == "sim-global"]
+    return replace(history, site=replace(history.site, id=name), runs=runs)
+
+
 def test_an_upgrade_is_noticed_and_made_good_within_two_weeks(tmp_path, pool):
     (weather,) = simulated(120, days_ahead=18, only=("temperature",))
-    upgraded = planted(weather, MIDNIGHT, 2)
-    triplets = {"untouched": weather, "upgraded": upgraded, "rolled-back": upgraded}
+    triplets = {
+        "untouched": with_own_source(weather, "untouched"),
+        **{name: planted(with_own_source(weather, name), MIDNIGHT, 2) for name in ("upgraded", "rolled-back")},
+    }
     readings = weather.observations["temperature"]
     observed = dict(zip(readings.valid_time.tolist(), readings.value, strict=True))
     settings = Settings(database_url=f"sqlite:///{tmp_path}/sitecast.db", models_store=tmp_path / "models")
@@ -49,7 +57,7 @@ def test_an_upgrade_is_noticed_and_made_good_within_two_weeks(tmp_path, pool):
 
     with service_with_set_clock(settings) as service:
         service.clock.set(NOW - 2 * DAY)
-        load(service, *(replace(each, site=replace(each.site, id=name)) for name, each in triplets.items()))
+        load(service, *triplets.values())
         older = train(service, pool, "rolled-back").model
         train(service, pool, "rolled-back")
         with serving_with_log(environment(settings, now=iso(NOW - DAY)), tmp_path / "log") as client:
@@ -60,10 +68,7 @@ def test_an_upgrade_is_noticed_and_made_good_within_two_weeks(tmp_path, pool):
 
             live_until(NOW + 5 * DAY)
             shifts = client.get("/sites/upgraded/declarations").json()
-            assert {(each["kind"], each["subject"]) for each in shifts} == {
-                ("shift", "sim-global"),
-                ("shift", "sim-regional"),
-            }
+            assert {(each["kind"], each["subject"]) for each in shifts} == {("shift", "upgraded-model")}
             assert active("upgraded") != former
             assert total(samples(client.get("/metrics")), "sitecast_findings", code="model_shift") == 2
 

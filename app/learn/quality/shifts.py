@@ -1,72 +1,34 @@
 """Noticing that a source's bias has shifted, as after an upgrade of its weather model.
 
-The weather alone can hold a source's error two degrees off for a week. So a shift must show twice: as a step in the
-error against the observations, and as a jump on that same day from one run to the next, over the hours that they share.
+The weather can hold a source's error two degrees off for a week, and a sensor for longer. Only an upgrade also makes
+the runs jump on that same day, at every site that uses the source, and leaves the site's other sources as they were.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from app.learn.history import Declaration, History
-from app.learn.truth import truth
-from app.learn.view import AsOfView
-from app.weather.arrays import Floats, Ints, known_mean
-from app.weather.times import DAY, HOUR
+from app.learn.outlook import PAST_DAYS
+from app.learn.quality.steps import DAYS_READ, Record, Records, Step, pooled
 
-DAYS_READ = 45
-DAYS_WATCHED = 14  # a shift is looked for this far back, and once found is measured again for as long
+DAYS_WATCHED = 14  # a shift is looked for this far back, and its amount is measured again for as long
+MOST_WITNESSES = 6
 _SURE = {"temperature": 4.0, "dew_point": 6.0}  # standard errors; the weather moves a dew point's bias more
-_FEWEST_DAYS_BEFORE, _FEWEST_DAYS_AFTER = 14, 2
-_LEAST_C, _MOST_C = 1.25, 4.5  # by each kind of evidence; more is a fault of the feed, which passes
-_SURE_BY_ERROR_ALONE = 2.5  # standard errors; a run that revises the weather makes a jump too
-_REVISED_BY_C, _FADED_C = 0.25, 0.75
-_SHARED_HOURS = 120
-_PERSISTENCE = 2  # days of weather that make one piece of evidence
+_SURE_BY_ERROR_ALONE = 2.0  # standard errors; a run that revises the weather makes a jump too
+_LEAST_C, _MOST_C = 1.25, 4.5  # more is a fault of the feed, which passes
+_REVISED_BY_C = 0.25
+_BEYOND_DOUBT = 6.0  # odds at which a site's own record decides, whatever the other sites show
+_DAYS_FOR_TRUST = 5  # for each so many that a step has lasted, it takes one more of the odds to end it
 
 
 @dataclass(frozen=True)
 class Change:
+    """With both, an amount is revised. A shift that is only withdrawn has lapsed, and may come back."""
+
     withdrawn: Declaration | None
     declared: Declaration | None
-
-
-@dataclass(frozen=True)
-class _Step:
-    size: float
-    size_by_error: float
-    standard_errors: float
-    is_borne_out: bool  # by both kinds of evidence
-
-
-@dataclass(frozen=True)
-class _Record:
-    """One source and variable, day by day."""
-
-    init_time: Floats
-    error: Floats
-    jump: Floats
-
-    def step(self, day: int, first: int = 0) -> _Step | None:
-        before, after = _known(self.error[first:day]), _known(self.error[day:])
-        if len(before) < _FEWEST_DAYS_BEFORE or len(after) < _FEWEST_DAYS_AFTER:
-            return None
-        scatter = (before.var() * len(before) + after.var() * len(after)) / (len(before) + len(after) - 2)
-        sizes = [after.mean() - before.mean()]
-        variances = [_PERSISTENCE * (scatter + 0.01) * (1 / len(before) + 1 / len(after))]
-        usual = _known(np.delete(self.jump, day))
-        if len(usual) >= _FEWEST_DAYS_BEFORE and not np.isnan(self.jump[day]):  # runs need not overlap
-            sizes.append(self.jump[day] - usual.mean())
-            variances.append(usual.var() + 0.01)
-        weights = 1 / np.array(variances)
-        size = float(np.average(sizes, weights=weights))
-        is_borne_out = all(_LEAST_C < each * np.sign(size) < _MOST_C for each in sizes)
-        is_borne_out &= bool(abs(sizes[0]) > _SURE_BY_ERROR_ALONE * variances[0] ** 0.5)
-        return _Step(size, float(sizes[0]), abs(size) * float(weights.sum()) ** 0.5, is_borne_out)
-
-    def day_of(self, start: int) -> int:
-        return int(np.count_nonzero(~(self.init_time >= start)))
 
 
 def as_delivered(history: History) -> History:
@@ -74,54 +36,97 @@ def as_delivered(history: History) -> History:
     return replace(history, declarations=[each for each in history.declarations if each.kind != "shift"])
 
 
-def changes(view: AsOfView, now: int, in_force: Sequence[Declaration], ever: Sequence[Declaration]) -> Iterator[Change]:
-    """`view` allows for the shifts `in_force` already. One of `ever` that was withdrawn is not declared again."""
-    days = (now // DAY - np.arange(DAYS_READ)[::-1]) * DAY
-    for name, sure in _SURE.items():
-        if name not in view.columns or name not in view.observed_variables:
-            continue
-        for source, record in zip(view.sources, _records(view, name, days, now), strict=True):
-            own = [each for each in ever if (each.kind, each.subject, each.variable) == ("shift", source, name)]
-            last = max(own, key=lambda each: (each.start, each in in_force), default=None)
-            first = record.day_of(last.start) if last else 0
-            if last and first >= DAYS_READ - DAYS_WATCHED:
-                if last in in_force:
-                    yield from _measured_again(last, record.step(first))
-                continue
-            found = [
-                (step.standard_errors, day, step.size)
-                for day in range(DAYS_READ - DAYS_WATCHED, DAYS_READ)
-                if record.init_time[day] > record.init_time[day - 1]
-                and (step := record.step(day, first))
-                and step.is_borne_out
-            ]
-            if found and max(found)[0] > sure:
-                _, day, size = max(found)
-                yield Change(None, Declaration("shift", source, int(record.init_time[day]), None, name, round(size, 2)))
+def changes(
+    records: Records,
+    witnesses: Callable[[str], Sequence[Records]],
+    in_force: Sequence[Declaration],
+    ever: Sequence[Declaration],
+) -> Iterator[Change]:
+    """All records are of runs as delivered. `ever` is oldest first, and in it a shift that lapsed has an `end`.
+
+    `witnesses` gives the records of other sites that use a source. It is called only where there is a step to judge.
+    """
+    for source, name in records:
+        case = _Case(source, name, records, witnesses)
+        own = [each for each in ever if (each.kind, each.subject, each.variable) == ("shift", source, name)]
+        # What came before an earlier shift is of another level.
+        days = [0, *sorted({case.record.day_of(each.start) for each in own})]
+        is_open = own and (own[-1] in in_force or own[-1].end)  # what an operator has withdrawn stays so
+        if is_open and (change := case.reviewed(own[-1], days[-1], days[-2])):
+            yield change
+        elif shift := case.new_shift(days[-1]):
+            yield Change(None, shift)
 
 
-def _measured_again(shift: Declaration, remaining: _Step | None) -> Iterator[Change]:
-    if remaining and shift.amount:
-        amount = round(shift.amount + remaining.size, 2)
-        by_error = shift.amount + remaining.size_by_error  # the jump is one day's, and can never fade
-        if not all(_FADED_C <= each * np.sign(shift.amount) < _MOST_C for each in (amount, by_error)):
-            yield Change(shift, None)
-        elif abs(remaining.size) > _REVISED_BY_C:
-            yield Change(shift, replace(shift, amount=amount))
+@dataclass(frozen=True)
+class _Case:
+    source: str
+    name: str
+    records: Records
+    witnesses: Callable[[str], Sequence[Records]]
+
+    @property
+    def record(self) -> Record:
+        return self.records[self.source, self.name]
+
+    def new_shift(self, first: int) -> Declaration | None:
+        init_time = self.record.init_time
+        steps = {
+            day: step
+            for day in range(DAYS_READ - DAYS_WATCHED, DAYS_READ)
+            if init_time[day] > init_time[day - 1] and (step := self.record.step(day, first))
+        }
+        upgrades = [(odds, day) for day, step in steps.items() if (odds := self._odds_on_upgrade(step, day, first)) > 0]
+        if not upgrades:
+            return None
+        _, day = max(upgrades)
+        return Declaration("shift", self.source, int(init_time[day]), None, self.name, round(steps[day].size, 2))
+
+    def reviewed(self, shift: Declaration, day: int, first: int) -> Change | None:
+        """A shift must go on earning its place for as long as forecasts read any run that it has adjusted."""
+        step = self.record.step(day, first) if day >= DAYS_READ - PAST_DAYS else None
+        if not (step and shift.amount):
+            return None
+        measured = replace(shift, end=None, amount=round(step.size, 2))
+        if shift.end:
+            return Change(None, measured) if _has_lasted(step, like=shift.amount) else None
+        if step.odds_on_end(shift.amount) > len(step.since) / _DAYS_FOR_TRUST:
+            in_fleet = self._in_fleet(day, first)
+            if not in_fleet or in_fleet.odds_on_end(shift.amount) > 0:
+                return Change(shift, None)
+        if abs(step.size_by_error) > _MOST_C:
+            return Change(shift, None)
+        if day >= DAYS_READ - DAYS_WATCHED and abs(step.size - shift.amount) > _REVISED_BY_C:
+            return Change(shift, measured)
+        return None
+
+    def _odds_on_upgrade(self, step: Step, day: int, first: int) -> float:
+        if not _has_lasted(step, like=step.size) or step.odds_on_source < -_BEYOND_DOUBT:
+            return 0
+        if in_fleet := self._in_fleet(day, first):
+            if _has_lasted(in_fleet, like=step.size) and self._is_clear(in_fleet) and in_fleet.odds_on_source > 0:
+                return in_fleet.odds_on_source
+            if step.odds_on_source < _BEYOND_DOUBT:
+                return 0
+        return step.odds_on_source if self._is_clear(step) and not self._is_at_station(step, day, first) else 0
+
+    def _is_clear(self, step: Step) -> bool:
+        return step.standard_errors > _SURE[self.name] and step.standard_errors_by_error > _SURE_BY_ERROR_ALONE
+
+    def _in_fleet(self, day: int, first: int) -> Step | None:
+        """The step at this site and its witnesses together; None without any."""
+        theirs = (each.get((self.source, self.name)) for each in self.witnesses(self.source))
+        able = [each for each in theirs if each and each.step(day, first)]
+        return pooled([self.record, *able]).step(day, first) if able else None
+
+    def _is_at_station(self, step: Step, day: int, first: int) -> bool:
+        """Whether the error of the site's other sources has made the same step, though their runs did not jump."""
+        theirs = (each for (source, name), each in self.records.items() if name == self.name and source != self.source)
+        able = [each for each in theirs if each.step(day, first)]
+        common = pooled(able).step(day, first) if able else None
+        return bool(common and common.size_by_error / step.size_by_error > 0.5 and common.odds_on_source <= 0)
 
 
-def _records(view: AsOfView, name: str, days: Ints, now: int) -> list[_Record]:
-    """The error is that of the 24 hours up to each of the days, where the leads are shortest and the noise is least."""
-    hours = days[:, None] + np.arange(-23, 1) * HOUR
-    observed = truth(view, name, hours.ravel(), now).reshape(hours.shape)
-    today, yesterday = (view.modelled([name], at, days // HOUR - 23, _SHARED_HOURS)[:, 0] for at in (days, days - DAY))
-    error = known_mean(today[..., :24] - observed, axis=2)
-    change = np.where(today == yesterday, np.nan, today - yesterday)  # they are equal where no new run reaches
-    # Far ahead, runs differ more by chance.
-    weights = np.where(np.isnan(change), np.nan, 1 / (known_mean(change**2, axis=1)[:, None] + 0.05))
-    jump = known_mean(change * weights, axis=2) / known_mean(weights, axis=2)
-    return [_Record(*each) for each in zip(view.newest_init(days), error, jump, strict=True)]
-
-
-def _known(values: Floats) -> Floats:
-    return values[~np.isnan(values)]
+def _has_lasted(step: Step, like: float) -> bool:
+    sizes = np.sign(like) * np.array([step.size, step.size_by_error])
+    return bool(np.all((sizes > _LEAST_C) & (sizes < _MOST_C))) and step.odds_on_end(step.size) < 0
