@@ -54,6 +54,8 @@ def _decode_array(_: int, data: bytes | bytearray | memoryview) -> Any:
 
 def stacked(arrays: Sequence[PackedArray]) -> Any:
     """As `np.concatenate` of them unpacked. Those of one type and shape are unpacked in a single pass."""
+    if len(arrays) == 1:
+        return _decode_array(_ARRAY, arrays[0].data)
     parts: list[Any] = [each.data for each in arrays]
     code, shape, planes = _ARRAY_PARTS.decode(parts[0])
     count, start = prod(shape), len(parts[0]) - len(planes)
