@@ -8,14 +8,13 @@ import numpy as np
 from app.learn.history import Run
 from app.learn.quality.runs import without_wrong_units
 from app.learn.quality.values import possible
+from app.learn.whole_hours import CLOSE_ENOUGH, LONGEST_STEP_HOURS, on_the_hour, spread
 from app.weather.arrays import Floats, Ints, filled, missing
 from app.weather.implied import winds_at_heights, with_implied
 from app.weather.site import Site
-from app.weather.sun import clear_sky_w_m2
 from app.weather.times import DAY, HOUR, hours_up, local_day_bounds
 from app.weather.variables import DAILY, INTERVAL_MEANS, INTERVAL_SUMS
 
-LONGEST_STEP_HOURS = 6  # a longer step says nothing about the hours in between
 _LONGEST_RUN_HOURS = 17 * 24  # nothing beyond is ever in reach of a forecast
 _RECONSTRUCTED_HANDICAP = DAY + 1  # such a run yields to a real one that is up to a day older
 DAY_PREFIX = "day_"  # marks the other columns of a daily source, which describe the whole day
@@ -34,13 +33,14 @@ class HourlyRuns:
 
 def to_hourly(site: Site, parts: Sequence[Run], wind_heights: Collection[str]) -> HourlyRuns:
     runs = _name_daily_columns(site, _joined(sorted(parts, key=lambda run: (run.available_time, run.init_time))))
-    first_hour, hours, columns = _on_hours(runs)
-    columns = with_implied(
-        {name: without_wrong_units(name, possible(name, values), first_hour) for name, values in columns.items()}
-    )
+    first_hour, hours, columns, late = _on_hours(runs)
+    columns = {name: without_wrong_units(name, possible(name, values), first_hour) for name, values in columns.items()}
+    if late is not None:
+        columns = {name: on_the_hour(name, values, late) for name, values in columns.items()}
+    columns = with_implied(columns)
     for name, values in columns.items():
         if name in INTERVAL_MEANS or name in INTERVAL_SUMS:
-            columns[name] = _spread_over_intervals(site, name, values, hours)
+            columns[name] = spread(site, name, values, hours, _steps(values))
         elif name not in DAILY:
             columns[name] = _interpolated(values)
     for name, values in winds_at_heights(columns, wind_heights).items():
@@ -80,8 +80,11 @@ def _name_daily_columns(site: Site, runs: list[Run]) -> list[Run]:
     return [named(run) for run in runs]
 
 
-def _on_hours(runs: Sequence[Run]) -> tuple[Ints, Ints, dict[str, Floats]]:
-    """Each row under its nearest hour, with room before the first for the interval that it may describe."""
+def _on_hours(runs: Sequence[Run]) -> tuple[Ints, Ints, dict[str, Floats], Floats | None]:
+    """Each row under its nearest hour, with room before the first for the interval that it may describe.
+
+    Last, the seconds by which each is later than its hour, unless all are close enough.
+    """
     lengths = [len(run.valid_time) for run in runs]
     row_starts = np.cumsum([0, *lengths])
     valid_time = np.concatenate([run.valid_time for run in runs])
@@ -103,11 +106,12 @@ def _on_hours(runs: Sequence[Run]) -> tuple[Ints, Ints, dict[str, Floats]]:
     cells, chosen = np.unique((run_of_row * shape[1] + slot)[nearest_first], return_index=True)
     grid = missing(len(names), shape[0] * shape[1])
     grid[:, cells] = rows[:, nearest_first[chosen]]
-    return (
-        first_hour,
-        first_hour[:, None] + np.arange(shape[1]),
-        dict(zip(names, grid.reshape(-1, *shape), strict=True)),
-    )
+    late = None
+    if np.abs(valid_time - hour * HOUR).max() > CLOSE_ENOUGH:
+        late = missing(*shape)
+        late.put(cells, (valid_time - hour * HOUR)[nearest_first[chosen]])
+    columns = dict(zip(names, grid.reshape(-1, *shape), strict=True))
+    return first_hour, first_hour[:, None] + np.arange(shape[1]), columns, late
 
 
 def _interpolated(values: Floats) -> Floats:
@@ -122,27 +126,9 @@ def _interpolated(values: Floats) -> Floats:
     return result.reshape(values.shape)
 
 
-def _spread_over_intervals(site: Site, name: str, values: Floats, hours: Ints) -> Floats:
-    """Share each interval's mean or sum among its hours; sunlight follows the sun's path."""
+def _steps(values: Floats) -> Ints:
+    """A value spans the shorter of the gaps either side, so that a missing neighbour does not stretch it."""
     run, end = np.nonzero(~np.isnan(values))
-    # A value spans the shorter of the gaps either side, so that a missing neighbour does not stretch it.
     gap: Ints = np.where(np.diff(run) == 0, np.diff(end), LONGEST_STEP_HOURS + 1)
     step = np.minimum(np.append(LONGEST_STEP_HOURS + 1, gap), np.append(gap, LONGEST_STEP_HOURS + 1))[: len(run)]
-    step = np.where(step <= LONGEST_STEP_HOURS, step, 1)
-
-    row = np.repeat(np.arange(len(run)), step)
-    cells = run[row], end[row] - (np.arange(len(row)) - np.repeat(np.cumsum(step) - step, step))
-    share = np.ones(len(row), dtype=np.float32)
-    if name in INTERVAL_SUMS:
-        share /= step[row]
-    elif name != "longwave_radiation":
-        distinct, inverse = np.unique(hours[cells], return_inverse=True)
-        clear = clear_sky_w_m2(distinct * HOUR, site.latitude, site.longitude)[inverse]
-        mean_clear = (np.bincount(row, clear) / step)[row]
-        # Under a very low sun the ratio to a clear sky is mostly noise.
-        share = (clear / np.where(step[row] > 1, np.maximum(mean_clear, 10), np.maximum(clear, 1e-9))).astype(
-            np.float32
-        )
-    result = missing(*values.shape)
-    result[cells] = values[run, end][row] * share
-    return result
+    return np.where(step <= LONGEST_STEP_HOURS, step, 1)

@@ -11,6 +11,7 @@ from app.learn.hourly_runs import HourlyRuns
 from app.learn.quality.declared import MOVE_SPAN, concerning, effect_of_move, within
 from app.learn.quality.observations import marks
 from app.learn.quality.values import possible
+from app.learn.uneven_readings import UnevenReadings
 from app.weather.arrays import Floats, Ints, known_mean, missing
 from app.weather.times import HOUR
 from app.weather.variables import find
@@ -19,6 +20,7 @@ from app.weather.variables import find
 class Station:
     def __init__(self, history: History, sources: Sequence[HourlyRuns]) -> None:
         self._readings = {name: HourlyReadings(name, each) for name, each in history.observations.items() if find(name)}
+        self._uneven = UnevenReadings(history, self._readings)
         self.variables = tuple(self._readings)
         self._declarations = history.declarations
         self._blend = {name: _standing_blend(name, sources) for name in self._readings}
@@ -43,7 +45,7 @@ class Station:
             for start, factor, offset in sorted(self._moves[name]):
                 before = (first_hour[:, None] + np.arange(hours)) * HOUR < start
                 values = np.where(before, values * factor + offset, values)
-            result[name] = values
+            result[name] = self._uneven.hourly(name, values, known_at, first_hour)
         return result
 
     def _modelled(self, name: str, first_hour: Ints, hours: int) -> Floats:

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from app.ingest.gridded.fields import Field
-from app.learn.hourly_runs import LONGEST_STEP_HOURS
+from app.learn.whole_hours import LONGEST_STEP_HOURS
 from app.weather.arrays import Floats, Ints, missing
 from app.weather.site import Site
 from app.weather.sun import sun_height
