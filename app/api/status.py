@@ -7,10 +7,9 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from app.api.common import Opened
-from app.api.problems import documented
 from app.service import exposition, status
 
-router = APIRouter(tags=["monitoring"], responses=documented())
+router = APIRouter(tags=["monitoring"])
 _EXAMPLE = {
     "now": "2025-07-15T09:00:00Z",
     "state": "critical",
