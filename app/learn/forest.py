@@ -30,6 +30,7 @@ class Forest:
     names: tuple[str, ...]
     halves: tuple[bytes, ...]  # XGBoost's own UBJSON
     folds: Folds
+    flat: Trees | None = None  # the halves again, as forecasts read them
 
     @cached_property
     def boosters(self) -> list["xgboost.Booster"]:
@@ -38,15 +39,15 @@ class Forest:
         return [xgboost.Booster({"nthread": 1}, model_file=bytearray(half)) for half in self.halves]
 
     @cached_property
-    def _trees(self) -> Trees:
-        return Trees.averaging(self.halves)
+    def trees(self) -> Trees:
+        return self.flat or Trees.averaging(self.boosters)
 
     @cached_property
     def _explainer(self) -> TreeShap:
-        return TreeShap(self._trees, len(self.names))
+        return TreeShap(self.trees, len(self.names))
 
     def predict(self, cases: Cases) -> Floats:
-        return self._trees.predict(cases.columns(self.names))
+        return self.trees.predict(cases.columns(self.names))
 
     def held_out(self, cases: Cases) -> Floats:
         features, half = cases.columns(self.names), self.folds.of(cases) % 2
@@ -96,6 +97,7 @@ def fit_forest(
         matrix = xgboost.QuantileDMatrix(
             features[rows], target[rows], weight=weight[rows], ref=bins, max_bin=_BINS, nthread=1
         )
-        booster = xgboost.train({**_COMMON, **settings, "min_child_weight": leaf_rows}, matrix, trees)
-        halves.append(bytes(booster.save_raw("ubj")))
-    return Forest(tuple(names), tuple(halves), sample.folds)
+        halves.append(xgboost.train({**_COMMON, **settings, "min_child_weight": leaf_rows}, matrix, trees))
+    return Forest(
+        tuple(names), tuple(bytes(half.save_raw("ubj")) for half in halves), sample.folds, Trees.averaging(halves)
+    )

@@ -47,3 +47,11 @@ def test_tree_contributions_agree_with_the_shap_package(valley, models):
     np.testing.assert_allclose(ours[:, :-1], theirs, atol=1e-4)
     np.testing.assert_allclose(ours[:, -1], np.mean([each.expected_value for each in explainers]), atol=1e-4)
     np.testing.assert_allclose(ours.sum(axis=1), forest.predict(cases), atol=1e-4)
+
+
+def test_a_forest_that_was_stored_without_its_flat_trees_gives_the_same(valley, models):
+    forest, cases = models["temperature"].correction.forest, sample_of(valley, "temperature").cases[::200]
+    assert forest.flat
+    bare = replace(forest, flat=None)
+    np.testing.assert_array_equal(bare.predict(cases), forest.predict(cases))
+    np.testing.assert_array_equal(bare.shap(cases), forest.shap(cases))

@@ -26,7 +26,7 @@ def grown(seed, columns, depth, trees, gaps=0.2, **settings):
 
 
 def assert_agree(boosters, features):
-    trees = Trees.averaging([bytes(booster.save_raw("ubj")) for booster in boosters])
+    trees = Trees.averaging(boosters)
     matrix = xgboost.DMatrix(features, nthread=1)
     predicted = np.mean([booster.predict(matrix) for booster in boosters], axis=0)
     explained = np.mean([booster.predict(matrix, pred_contribs=True) for booster in boosters], axis=0)
@@ -55,6 +55,6 @@ def test_trees_without_a_split_alone_and_beside_others():
 
 def test_no_rows():
     boosters, features = grown(0, 3, 4, 2)
-    trees = Trees.averaging([bytes(boosters[0].save_raw("ubj"))])
+    trees = Trees.averaging(boosters[:1])
     assert trees.predict(features[:0]).shape == (0,)
     assert TreeShap(trees, 3).values(features[:0]).shape == (0, 4)
