@@ -1,5 +1,6 @@
 """From an outlook and a model, or none, to a prediction. The service and the backtest both forecast through here."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 
@@ -117,11 +118,10 @@ class Forecaster:
 
         uncorrected = (tier == Tier.bias) & np.isnan(self._on_grid(cases.bias)).all(axis=1)
         astray, dark = cases.offset != 0, cases.amplitude == 0
-        contributions: dict[str, Floats] = {}
+        by_group = defaultdict(list)
         if group:
             for feature, values in [*parts, (_ASTRAY, cases.offset)]:
-                name = group(feature)
-                contributions[name] = contributions.get(name, 0) + values
+                by_group[group(feature)].append(values)
         reasons = np.where(dark, 0, reasons | astray * np.uint8(Reason.source_astray))
         persistence = model.errors.persistence if model and model.errors else USUAL_PERSISTENCE
         prediction = Prediction(
@@ -135,7 +135,7 @@ class Forecaster:
             value=self._on_grid(cases.raw + cases.offset + correction),
             scale=self._on_grid(np.hypot(scale, cases.offset / 4)),
             reasons=filled(self._on_grid(reasons)).astype(np.uint8),
-            contributions={name: self._on_grid(values) for name, values in contributions.items()},
+            contributions={name: self._on_grid(np.add.reduce(values)) for name, values in by_group.items()},
             persistence=np.tile(persistence, (len(self.issue_time), 1, 1)),
         )
         return prediction.limited_to(self._on_grid(np.where(dark, 0, np.nan))) if dark.any() else prediction

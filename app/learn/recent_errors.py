@@ -1,7 +1,7 @@
 """The blend's errors before the issue time, summed up. An error is the observation minus the blend."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -11,9 +11,12 @@ USUAL_HALF_LIFE_DAYS = 14.0
 _TRUST_AFTER_DAYS = 1.0  # an average of this many days is believed half way
 
 
+@lru_cache
 def decay(steps: int, half_life_steps: float) -> Floats:
     """Weights for a series that ends now."""
-    return (0.5 ** (np.arange(steps)[::-1] / half_life_steps)).astype(np.float32)
+    weights = (0.5 ** (np.arange(steps)[::-1] / half_life_steps)).astype(np.float32)
+    weights.flags.writeable = False
+    return weights
 
 
 def latest(values: Floats) -> tuple[Floats, Ints]:
@@ -52,7 +55,8 @@ class RecentErrors:
         total = np.einsum("idh,d->ih", days, decay(days.shape[1], half_life_days))
         if self.steps_per_day == 1:
             return total
-        return total + (np.roll(total, 1, axis=1) + np.roll(total, -1, axis=1)) / 2
+        round_the_clock = np.concatenate([total[:, -1:], total, total[:, :1]], axis=1)
+        return total + (round_the_clock[:, :-2] + round_the_clock[:, 2:]) / 2
 
     @cached_property
     def days(self) -> Floats:

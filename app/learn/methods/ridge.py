@@ -42,9 +42,10 @@ class Inputs:
     def of(self, cases: Cases) -> Floats:
         """[case, name], and a last column for the constant."""
         matrix = cases.columns([*self.names, CONSTANT])
-        matrix -= np.r_[self.centre, np.float32(0)]
-        np.maximum(matrix, np.r_[self.lowest, np.float32(0)], out=matrix)
-        np.minimum(matrix, np.r_[self.highest, np.float32(0)], out=matrix)
+        centre, lowest, highest = (np.append(each, np.float32(0)) for each in (self.centre, self.lowest, self.highest))
+        matrix -= centre
+        np.maximum(matrix, lowest, out=matrix)
+        np.minimum(matrix, highest, out=matrix)
         np.copyto(matrix, 0, where=np.isnan(matrix))
         matrix[:, -1] = 1
         return matrix

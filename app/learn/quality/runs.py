@@ -8,6 +8,7 @@ from app.weather.arrays import Floats, Ints, known_mean, known_median
 from app.weather.variables import find
 
 _EARLIER_RUNS = {"degC": 8, "m/s": 2}  # that a run is compared with
+_LEAP = 15  # degrees, from one run's mean to another's
 _FEWEST_SHARED_ROWS = 8
 _PER_METRE_A_SECOND = (1.944, 2.237, 3.6)  # knots, miles an hour, km/h
 
@@ -18,24 +19,14 @@ def without_wrong_units(column: str, runs: Floats, first_hour: Ints) -> Floats:
     if variable is None or variable.unit not in ("degC", "%", "m/s") or variable.kind in ("wind_u", "wind_v"):
         return runs
     runs = runs.copy()
-    mean = known_mean(runs, axis=1)
     if variable.unit == "%":
         runs[np.fmax.reduce(runs, axis=1) <= 1] = np.nan
+        may_have_odd_rows = (runs <= 1).any()
     else:
-        wrong = []
-        for lag in range(1, _EARLIER_RUNS[variable.unit] + 1):
-            later, earlier = mean[lag:], mean[:-lag]
-            leapt = later - earlier > 15 if variable.unit == "degC" else later > 1.6 * earlier
-            for run in np.flatnonzero(leapt) + lag:
-                shift = int(first_hour[run] - first_hour[run - lag])
-                if shift >= 0 and _rescaled(
-                    variable.unit, runs[run, : max(runs.shape[1] - shift, 0)], runs[run - lag, shift:]
-                ):
-                    wrong.append(run)
-        runs[wrong] = np.nan
-    if variable.unit != "m/s" and (np.fmax.reduce(runs, axis=1) - np.fmin.reduce(runs, axis=1) > 20).any():
-        known = ~np.isnan(runs)
-        before, after = known_neighbours(known)
+        runs[_rescaled_runs(variable.unit, runs, first_hour)] = np.nan
+        may_have_odd_rows = variable.unit == "degC" and (_span(runs, axis=1) > 20).any()
+    if may_have_odd_rows:
+        before, after = known_neighbours(~np.isnan(runs))
         rows, last = np.arange(len(runs))[:, None], runs.shape[1] - 1
         beside = (np.roll(before, 1, axis=1), np.roll(after, -1, axis=1))
         left, right = (runs[rows, np.clip(each, 0, last)] for each in beside)
@@ -43,6 +34,24 @@ def without_wrong_units(column: str, runs: Floats, first_hour: Ints) -> Floats:
         nearest = np.fmax(left, right) if variable.unit == "degC" else np.fmin(left, right)
         runs[looks_converted(column, runs, nearest)] = np.nan
     return runs
+
+
+def _span(values: Floats, axis: int) -> Floats:
+    return np.fmax.reduce(values, axis=axis) - np.fmin.reduce(values, axis=axis)
+
+
+def _rescaled_runs(unit: str, runs: Floats, first_hour: Ints) -> list[int]:
+    mean, wrong = known_mean(runs, axis=1), []
+    if unit == "degC" and not _span(mean, axis=0) > _LEAP:
+        return []
+    for lag in range(1, _EARLIER_RUNS[unit] + 1):
+        later, earlier = mean[lag:], mean[:-lag]
+        leapt = later - earlier > _LEAP if unit == "degC" else later > 1.6 * earlier
+        for run in np.flatnonzero(leapt) + lag:
+            shift = int(first_hour[run] - first_hour[run - lag])
+            if shift >= 0 and _rescaled(unit, runs[run, : max(runs.shape[1] - shift, 0)], runs[run - lag, shift:]):
+                wrong.append(run)
+    return wrong
 
 
 def _rescaled(unit: str, later: Floats, earlier: Floats) -> bool:
@@ -65,7 +74,7 @@ def drop_odd_sources(column: str, sources: Floats) -> None:
     variable = find(column)
     if len(sources) < 2 or variable is None or variable.unit != "degC":
         return
-    apart = np.fmax.reduce(sources) - np.fmin.reduce(sources) > 20
+    apart = _span(sources, axis=0) > 20
     if apart.any():
         values = sources[:, apart]
         cooler = np.where(values < np.fmin.reduce(values) + 15, values, np.nan)
