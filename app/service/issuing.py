@@ -16,10 +16,11 @@ from app.learn.view import AsOfView
 from app.service import logs, models_in_service, zone_issuing
 from app.service.clock import Clock
 from app.service.context import Service
+from app.service.issue_storing import store_issue
 from app.service.methods import choice_for
 from app.service.pool_context import service_of
 from app.service.settings import Settings
-from app.store import choices, forecasts, inputs, registry, sites, zones
+from app.store import choices, inputs, registry, sites, zones
 from app.store.sites import SiteState
 from app.weather.times import MINUTE
 
@@ -62,13 +63,14 @@ def issue_if_due(service: Service, site_id: str) -> None:
         with service.database.reading() as connection:
             state = sites.get(connection, site_id)
         if state.issue_due_at is None or state.issue_due_at > service.clock.now():
-            return
+            break
         # No two forecasts of a site share a second, so an issue_time names one.
         time.sleep(min(max((state.issued_at or 0) + 1 - service.clock.exact(), 0), 1))
         now = service.clock.now()
         issue = zone_issuing.issue if state.is_zone else _issue
         if now > (state.issued_at or 0) and issue(service, state, now):
-            return
+            break
+    service.replies.forget(site_id)  # also if another process has been quicker
 
 
 def _issue(service: Service, state: SiteState, now: int) -> bool:
@@ -85,24 +87,14 @@ def _issue(service: Service, state: SiteState, now: int) -> bool:
     predictions = forecast(view, now, serving.models, choice_for=partial(choice_for, chosen))
     warnings = serving.warnings | input_warnings(history, view, now)
     used = {name: ModelUsed(each.id, each.method) for name, each in serving.versions.items() if name in predictions}
-    passed_on = uncorrected(view, now)
     read = inputs_of(history, state.revision, now)
+    made = Forecast(site, now, predictions, used, read, warnings, uncorrected(view, now)) if predictions else None
+    if serving.is_store_away:
+        next_due_at = min(next_due_at or now + _STORE_RETRY_AFTER, now + _STORE_RETRY_AFTER)
     with service.database.writing() as connection:
-        current = sites.get(connection, site.id, for_update=True)
-        if current.issued_at != state.issued_at:
-            return False
-        if predictions:
-            forecasts.add(connection, Forecast(site, now, predictions, used, read, warnings, passed_on))
-        if by_observations and MAXIMUM in predictions:
+        is_stored = store_issue(connection, state, made, now, next_due_at=next_due_at)
+        if is_stored and by_observations and MAXIMUM in predictions:
             # The site has gained model input: that tells of heat from now on, and is there to be trained on.
             registry.withdraw(connection, site.id, HEAT, "superseded")
             sites.retrain_at(connection, site.id, now + 1)
-        if serving.is_store_away:
-            next_due_at = min(next_due_at or now + _STORE_RETRY_AFTER, now + _STORE_RETRY_AFTER)
-        if current.revision != state.revision:
-            next_due_at = now  # more came while this one was being made
-        sites.note_issue(
-            connection, site.id, issued_at=now if predictions else state.issued_at, next_due_at=next_due_at
-        )
-    service.replies.forget(site.id)
-    return True
+    return is_stored

@@ -9,6 +9,7 @@ from app.learn.past_errors import PastErrors
 from app.learn.zones import ALWAYS, Member, Weights, Zone, combined, in_reach
 from app.learn.zones.warning import MISSING_MEMBER
 from app.service.context import Service
+from app.service.issue_storing import store_issue
 from app.service.staleness import warnings_at
 from app.store import forecasts, registry, sites, zones
 from app.store.database import Connection
@@ -46,22 +47,10 @@ def issue(service: Service, state: SiteState, now: int) -> bool:
         deleted = set(zone.members) - set(live)
         forecast = combined(zone, members(), now, deleted=deleted, revision=state.revision)
         forecast = forecast or _carried_on(connection, zone, now)
+    # A member that falls silent issues nothing, so the zone must look again of its own accord.
+    next_due_at = min(overdue_from, default=None)
     with service.database.writing() as connection:
-        current = sites.get(connection, zone_id, for_update=True)
-        if current.issued_at != state.issued_at:
-            return False
-        if forecast:
-            forecasts.add(connection, forecast)
-        # A member that falls silent issues nothing, so the zone must look again of its own accord.
-        next_due_at = now if current.revision != state.revision else min(overdue_from, default=None)
-        sites.note_issue(
-            connection,
-            zone_id,
-            issued_at=now if forecast else state.issued_at,
-            next_due_at=next_due_at and max(next_due_at, now + pause_of(whole)),
-        )
-    service.replies.forget(zone_id)
-    return True
+        return store_issue(connection, state, forecast, now, next_due_at=next_due_at, pause=pause_of(whole))
 
 
 def _past_errors(service: Service, connection: Connection, forecast: Forecast) -> dict[str, PastErrors] | None:

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -6,6 +7,7 @@ from app.errors import NoCurrentForecast
 from app.service.issuing import issue_if_due
 from app.service.methods import choose_method
 from app.service.reading import read_explanation
+from app.service.reply_cache import Reply, ReplyCache
 from app.weather.times import DAY, HOUR, MINUTE, iso
 from tests.support.histories import MIDNIGHT, NOW, SITE, history, hours_before, mild, readings, run
 from tests.support.stores import load, load_and_issue, rows_of, served
@@ -64,3 +66,14 @@ def test_features_add_up_under_a_method_that_has_no_model_yet(service):
     issue_if_due(service, SITE.id)
     reply = json.loads(read_explanation(service, SITE.id, variable="temperature", by_feature=True).body)
     assert (reply["value"], reply["contributions"]) == (reply["raw"], {})
+
+
+def test_a_forecast_that_another_process_was_quicker_to_issue_is_served_at_once(service):
+    load_and_issue(service, history(run(temperature=10)))
+    service.replies.refresh(lambda: {SITE.id: NOW})
+    service.replies.put(key := ("/forecast", b""), Reply.of(b"old", site=SITE.id, issue_time=NOW, expires_at=NOW + DAY))
+    service.clock.advance(60)
+    load_and_issue(replace(service, replies=ReplyCache()), history(run(source="other", temperature=14)))
+    assert service.replies.get(key, NOW)
+    issue_if_due(service, SITE.id)
+    assert service.replies.get(key, NOW) is None
