@@ -53,10 +53,10 @@ def _of_trees(model: Model, cases: Cases) -> Iterator[tuple[Sequence[str], Float
 
     own = model.correction
     if isinstance(own, Stack) and own.forest:
-        values = interaction_values(Trees.averaging(own.forest.halves), cases.columns(own.forest.names))
+        values = interaction_values(own.forest.trees, cases.columns(own.forest.names))
         yield own.forest.names, values * own.forest_share * cases.amplitude[:, None, None]
     elif isinstance(own, MultiSiteBoost):
-        values = interaction_values(Trees.averaging([own.trees]), own.input_scale.standard(own.inputs.of(cases)))
+        values = interaction_values(Trees.averaging([own.booster]), own.input_scale.standard(own.inputs.of(cases)))
         yield own.names, values * own.value_scale.deviation
     if model.shared:
         yield from _of_trees(model.shared, cases)

@@ -1,6 +1,7 @@
 """Exact SHAP interaction values of trees. XGBoost's own explain each row twice for every feature, which takes seconds.
 
-In the terms of `learn.tree_shap`, a leaf gives each of the ordered pairs (i, j) and (j, i)
+On the way to a leaf of value v, let a row meet the conditions on feature k (s_k = 1) or not (s_k = 0), let z_k be the
+share of the training weight that does, and f_k = s_k t + z_k (1 - t). The leaf gives each of (i, j) and (j, i)
 
     v / 2 * (s_i - z_i) (s_j - z_j) * integral over t from 0 to 1 of the product, over every other k, of f_k.
 """

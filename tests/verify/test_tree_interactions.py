@@ -14,5 +14,5 @@ def test_interaction_values_are_those_of_xgboost(seed, columns, depth, gaps, lea
     boosters, features = grown(seed, columns, depth, 3, gaps, min_child_weight=leaf_weight)
     matrix = xgboost.DMatrix(features[:20], nthread=1)
     theirs = np.mean([booster.predict(matrix, pred_interactions=True) for booster in boosters], axis=0)
-    ours = interaction_values(Trees.averaging([bytes(each.save_raw("ubj")) for each in boosters]), features[:20])
+    ours = interaction_values(Trees.averaging(boosters), features[:20])
     np.testing.assert_allclose(ours, theirs[:, :-1, :-1] * (1 - np.eye(columns)), atol=2e-5)
