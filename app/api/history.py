@@ -18,20 +18,20 @@ from app.present.options import Options
 from app.service import hindcasting, history, vintages
 from app.service.aside import aside
 from app.service.context import Service
-from app.service.hindcast_plan import LONGEST_RETRAIN_DAYS, MOST_TIMES_OF_DAY, USUAL_RETRAIN_DAYS, HindcastPlan
+from app.service.hindcast_plan import LONGEST_RETRAIN_DAYS, MOST_TIMES_OF_DAY, HindcastPlan
 from app.service.reply_cache import Reply
 from app.verify.verifier import USUAL_CUTOFF
 
 router = APIRouter(tags=["history"], responses=documented(404))
 
-_USUAL_AT = f"{USUAL_CUTOFF:%H:%M}"
+USUAL_AT = f"{USUAL_CUTOFF:%H:%M}"
 _Name = Annotated[str, Field(max_length=200)]  # a limit also has pydantic check that the text is valid Unicode
-_TimeOfDay = Annotated[str, Field(pattern=r"^([01][0-9]|2[0-3]):[0-5][0-9]$")]
+TimeOfDay = Annotated[str, Field(pattern=r"^([01][0-9]|2[0-3]):[0-5][0-9]$")]
 _Day = Annotated[date, Field(ge=date(1970, 1, 1), lt=date(2100, 1, 1)), BeforeValidator(not_a_number)]
 
 
 class HistoryQuery(SeriesQuery):
-    at: _TimeOfDay = Field(_USUAL_AT, description="The time of day, as HH:MM on the site's clock")
+    at: TimeOfDay = Field(USUAL_AT, description="The time of day, as HH:MM on the site's clock")
     day: Annotated[list[Annotated[int, Field(ge=0, le=HORIZON_DAYS)]], BeforeValidator(split)] = Field(
         [1], min_length=1, max_length=HORIZON_DAYS + 1, description="Days ahead, comma-separated; 0 is the same day"
     )
@@ -56,12 +56,17 @@ class HindcastRequest(BaseModel):
 
     sites: list[_Name] = Field(min_length=1, max_length=20_000, description="Sites or zones")
     variables: list[_Name] = Field([], max_length=100, description="Default: all that are corrected")
-    at: list[_TimeOfDay] = Field(
-        [_USUAL_AT], min_length=1, max_length=MOST_TIMES_OF_DAY, description="Times of day, on each site's clock"
+    at: list[TimeOfDay] = Field(
+        [USUAL_AT], min_length=1, max_length=MOST_TIMES_OF_DAY, description="Times of day, on each site's clock"
     )
     start: _Day | None = Field(None, description="The first day on which to make one. Default: that of the first run")
     end: _Day | None = Field(None, description="The last such day. Default: today")
-    retrain_days: int = Field(USUAL_RETRAIN_DAYS, ge=1, le=LONGEST_RETRAIN_DAYS, description="Between trainings")
+    retrain_days: int | None = Field(
+        None,
+        ge=1,
+        le=LONGEST_RETRAIN_DAYS,
+        description="Between trainings. Default: 7 in a site's first 90 days, then 28",
+    )
 
 
 @router.get("/forecast/{site}/history", response_model=History, responses=OR_CSV | {304: UNCHANGED})

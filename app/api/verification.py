@@ -7,12 +7,12 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from app.api.common import Moment, Opened, seconds
+from app.api.history import USUAL_AT, TimeOfDay
 from app.api.problems import documented
 from app.present.units import Units
 from app.service import verification
 from app.service.aside import aside
 from app.service.verification import USUAL_SPAN_DAYS, Verified
-from app.verify.verifier import USUAL_CUTOFF
 
 router = APIRouter(tags=["verification"], responses=documented(404))
 
@@ -23,11 +23,7 @@ class VerificationQuery(BaseModel):
     variables: str = Field("", description="Comma-separated; default all")
     start: Moment | None = Field(None, description=f"The first issue_time. Default: {USUAL_SPAN_DAYS} days before end")
     end: Moment | None = Field(None, description="The last issue_time. Default: now")
-    cutoff: str = Field(
-        f"{USUAL_CUTOFF:%H:%M}",
-        pattern=r"^([01][0-9]|2[0-3]):[0-5][0-9]$",
-        description="The time of day at the site at which a benchmark source is compared, as HH:MM",
-    )
+    cutoff: TimeOfDay = Field(USUAL_AT, description="When a benchmark source is compared, as HH:MM on the site's clock")
     units: Units = Field("metric", description="Imperial is degF and mph")
 
 
