@@ -17,7 +17,9 @@ def hindcast(
     at: Annotated[str, typer.Option(metavar="HH:MM,...", help="Times of day, on each site's clock.")] = "09:00",
     start: Day = None,
     end: Day = None,
-    retrain_days: Annotated[int, typer.Option(help="Between trainings. The service's own schedule is 7.")] = 28,
+    retrain_days: Annotated[
+        int | None, typer.Option(help="Between trainings. [default: 7 in a site's first 90 days, then 28]")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Fill the history from a replay of the stored inputs."""

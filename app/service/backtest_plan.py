@@ -19,6 +19,7 @@ class Plan:
     method: str = DEFAULT_METHOD
     retrain_every: int = RETRAIN_EVERY
     issue_every: int | None = None  # none means at each run's available_time
+    weekly_for: int = 0  # so long after its first run, a site also trains on the service's schedule
 
 
 @dataclass(frozen=True)

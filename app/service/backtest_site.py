@@ -16,6 +16,7 @@ from app.learn.sampling import BATCH
 from app.learn.training import must_retire, observed_sample, train
 from app.learn.view import AsOfView
 from app.service.backtest_plan import Plan, Timeline, cases_of, retrain_times
+from app.service.schedule import RETRAIN_EVERY
 from app.verify.study import Study, study
 from app.weather.arrays import Ints
 
@@ -41,10 +42,12 @@ def trained(
     is_studied: bool = False,
 ) -> tuple[dict[str, Timeline], dict[str, Study]]:
     """The models that would have served at ascending issue times."""
-    times = retrain_times(view.site.id, int(view.arrivals[0]), int(issue_time[-1]), plan.retrain_every)
+    first, last = int(view.arrivals[0]), int(issue_time[-1])
+    early = retrain_times(view.site.id, first, min(first + plan.weekly_for, last), RETRAIN_EVERY)
+    times = sorted(early + retrain_times(view.site.id, first, last, plan.retrain_every))
     # A model that no forecast would use is not worth fitting.
     times = sorted({times[index - 1] for index in np.searchsorted(times, issue_time, side="right") if index})
-    cases = cases_of(view, variables, int(issue_time[-1]), plan.method)
+    cases = cases_of(view, variables, last, plan.method)
     timelines, studies = {}, {}
     for name in list(cases):
         timelines[name] = _train_in_turn(view, cases[name], times, plan, shared.get(name))

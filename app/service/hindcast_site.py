@@ -20,7 +20,6 @@ from app.learn.quality.declared import MOVE_SPAN
 from app.learn.sample import WINDOW_DAYS
 from app.learn.uncorrected import uncorrected
 from app.learn.view import AsOfView
-from app.service.backtest_plan import Plan
 from app.service.backtest_site import predicted, trained
 from app.service.hindcast_plan import HindcastPlan
 from app.service.methods import choice_for
@@ -59,7 +58,7 @@ def replay_share(
         view = AsOfView(history)
         wanted = [name for name in plan.variables or view.variables if name in view.variables]
         for name in learned_for(wanted, view.variables)[share::shares]:
-            steps = Plan([name], choice_for(chosen, name), plan.retrain_every)
+            steps = plan.backtest_of(name, choice_for(chosen, name))
             timelines, _ = trained(view, issue_time, [name], steps, {})
             parts[name].append(predicted(view, issue_time, [name], steps, timelines)[name])
             for period, within in plan.by_period(moments).items() if timelines else ():

@@ -8,9 +8,11 @@ import pytest
 
 from app.learn.history import Declaration
 from app.learn.tier import Tier
+from app.learn.view import AsOfView
 from app.service import hindcasting, job_requests
 from app.service.backtest import backtest
 from app.service.backtest_plan import Plan
+from app.service.backtest_site import trained
 from app.service.context import unobserved
 from app.service.hindcast_plan import HindcastPlan
 from app.service.hindcasting import hindcast
@@ -56,19 +58,32 @@ def mast(service):
     service.clock.set(NOW)
 
 
-def test_a_hindcast_has_the_numbers_of_a_backtest(tmp_path, pool):
-    (valley,) = simulated(60, only=["temperature"])
-    ((_, expected),) = backtest(batch_of(valley), Plan(["temperature"], retrain_every=21 * DAY), pool)
+def test_a_young_sites_hindcast_has_the_numbers_of_a_backtest_on_the_services_schedule(tmp_path, pool):
+    (valley,) = simulated(45, only=["temperature"])
+    ((_, expected),) = backtest(batch_of(valley), Plan(["temperature"]), pool)
     with scratch_service(tmp_path) as service:
         load(service, valley)
-        hindcast(service, pool, PLAN)
+        hindcast(service, pool, replace(PLAN, retrain_days=None))
         made = hindcasts_of(service, VALLEY)
     theirs = expected["temperature"]
     for moment, forecast in made.items():
         ours, row = forecast.predictions["temperature"], theirs.issue_time.tolist().index(moment)
         for field in ("value", "raw", "scale", "reasons", "tier", "quantiles"):
             np.testing.assert_allclose(getattr(ours, field)[0], getattr(theirs, field)[row], atol=1e-4, err_msg=field)
-    assert (len(made), ours.tier[0]) == (60, Tier.trained)
+    assert (len(made), ours.tier[0]) == (45, Tier.trained)
+
+
+@pytest.mark.parametrize(("retrain_days", "early", "late"), [(None, 7, 28), (21, 21, 21)])
+def test_by_default_training_grows_rarer_after_the_first_ninety_days(retrain_days, early, late):
+    view = AsOfView(
+        history(
+            *(run(start, temperature=10) for start in days_before(MIDNIGHT, 200)), temperature=readings([MIDNIGHT], 9)
+        )
+    )
+    steps = replace(PLAN, retrain_days=retrain_days).backtest_of("temperature", "stack")
+    times = np.array(trained(view, view.arrivals, ["temperature"], steps, {})[0]["temperature"].times)
+    young = times <= view.arrivals[0] + 90 * DAY
+    assert (set(np.diff(times[young]) / DAY), set(np.diff(times[~young]) / DAY)) == ({early}, {late})
 
 
 @pytest.mark.parametrize("moved_days_ago", [None, 50, 20], ids=["plain", "after a move", "during a move"])
