@@ -4,17 +4,14 @@ import re
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from app.cli.exporting import import_export
 from app.cli.options import AsJson
-from app.cli.running import opened_service, show_json
+from app.cli.running import checked, opened_service, show_json
 from app.errors import InvalidInput
-
-if TYPE_CHECKING:
-    from app.ingest.files.options import ImportOptions
 
 _FLAGS = {"sites": "site", "columns": "column", "units": "unit", "spacing_km": "spacing"}
 _PERIODS = {"m": "minutes", "h": "hours", "d": "days"}
@@ -37,19 +34,6 @@ def _pairs(flag: str, texts: list[str] | None) -> dict[str, str]:
         if not value or pairs.setdefault(field, value) != value:
             raise InvalidInput(f"--{flag} {text!r}: name each field once, as in temperature={flag.upper()}.")
     return pairs
-
-
-def _checked(**given: object) -> "ImportOptions":
-    from pydantic import ValidationError
-
-    from app.ingest.files.options import ImportOptions
-
-    try:
-        return ImportOptions.model_validate({name: value for name, value in given.items() if value is not None})
-    except ValidationError as error:
-        fault = error.errors()[0]
-        flags = [f"--{_FLAGS.get(str(name), str(name)).replace('_', '-')}: " for name in fault["loc"][:1]]
-        raise InvalidInput(f"{''.join(flags)}{fault['msg'].removeprefix('Value error, ')}.") from error
 
 
 def import_files(
@@ -95,11 +79,14 @@ def import_files(
     --site, --column, --unit, --ignore and --missing may be given more than once.
     """
     from app.cli.output import console, progress_bars, show_stored
+    from app.ingest.files.options import ImportOptions
     from app.ingest.files.preview import preview
     from app.service import files, importing
     from app.service.export_reading import is_export
 
-    options = _checked(
+    options = checked(
+        ImportOptions,
+        _FLAGS,
         sites=site,
         columns=_pairs("column", column),
         units=_pairs("unit", unit),
@@ -121,7 +108,7 @@ def import_files(
     if dry_run and as_json:
         raise InvalidInput("A dry run is shown as text. Leave out --json or --dry-run.")
     if any(map(is_export, paths)):
-        if len(paths) > 1 or options != _checked(sites=site, columns={}, units={}):
+        if len(paths) > 1 or options != ImportOptions(sites=options.sites):
             raise InvalidInput("An export is imported alone, and takes only --site and --dry-run. Leave out the rest.")
         return import_export(paths[0], site or (), dry_run=dry_run, as_json=as_json)
     with opened_service() as service, progress_bars() as progress:

@@ -58,13 +58,17 @@ def plain(value: object) -> str:
     return text if text.isprintable() else "".join(each if each.isprintable() else " " for each in text)
 
 
-def checked(model: type[Checked], **given: object) -> Checked:
-    """Options under the rules that the API has for them. Those that are None keep their defaults."""
+def checked(model: type[Checked], flags: Mapping[str, str] | None = None, /, **given: object) -> Checked:
+    """Options under the rules that the API has for them. Those that are None keep their defaults.
+
+    `flags` has the options that are named otherwise than their fields.
+    """
     from pydantic import ValidationError
 
     try:
         return model.model_validate({name: value for name, value in given.items() if value is not None})
     except ValidationError as error:
         fault = error.errors()[0]
-        option = f"--{str(fault['loc'][0]).replace('_', '-')}: " if fault["loc"] else ""
+        name = str(fault["loc"][0]) if fault["loc"] else ""
+        option = name and f"--{(flags or {}).get(name, name).replace('_', '-')}: "
         raise InvalidInput(f"{option}{fault['msg'].removeprefix('Value error, ')}.") from error
