@@ -15,7 +15,8 @@ from app.ingest.batch import Batch
 from app.ingest.formats import csv_pieces
 from app.ingest.json_rows import json_pieces
 from app.ingest.parts import read_in_parts
-from app.ingest.rows import read_observations, read_runs
+from app.ingest.rows.observations import read_observations
+from app.ingest.rows.runs import read_runs
 from app.ingest.table import Table
 from app.service import importing
 from app.service.context import Service
@@ -24,6 +25,10 @@ from app.service.importing import Stored
 
 MOST_ROWS = 1_000_000
 MOST_VALUES = 10_000_000
+# A site's rows are all in memory at once, and so are those that the store holds for the same times.
+MOST_ROWS_OF_A_SITE = 200_000
+MOST_VALUES_OF_A_SITE = 2_000_000
+MOST_RUNS_OF_A_SITE = 50_000
 _FORMATS = {"application/json": json_pieces, "text/csv": csv_pieces}
 
 pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own keeps what is freed, which adds 100 MB to a server's peak
@@ -52,7 +57,14 @@ async def post_observations(request: Request, service: Opened) -> Stored:
 @router.post("/nwp", openapi_extra=_rows_like(_OBSERVATION | _RUN))
 async def post_runs(request: Request, service: Opened) -> Stored:
     """All rows are stored, or none. A run may come in several parts."""
-    return await _take(request, service, lambda table, _: read_runs(table))
+    return await _take(request, service, _read_runs)
+
+
+def _read_runs(table: Table, _: int) -> Batch:
+    batch = read_runs(table)
+    for blocks in batch.blocks.values():
+        _check(sum(len(block.source) for block in blocks), MOST_RUNS_OF_A_SITE, "runs of one site")
+    return batch
 
 
 async def _take(request: Request, service: Service, read: Callable[[Table, int], Batch]) -> Stored:
@@ -64,7 +76,8 @@ async def _take(request: Request, service: Service, read: Callable[[Table, int],
     def store() -> Stored:
         _check_size(body, media_type)
         now = service.clock.now()
-        batch = read_in_parts(_FORMATS[media_type]("The request", io.BytesIO(body)), lambda table: read(table, now))
+        pieces = _FORMATS[media_type]("The request", io.BytesIO(body))
+        batch = read_in_parts(pieces, lambda table: read(table, now), check_part=_check_one_site)
         complete_hours(service, batch)
         stored = importing.store(service, batch, received_at=now)
         return replace(stored, warnings=[*batch.warnings, *stored.warnings])
@@ -79,6 +92,16 @@ def _check_size(body: bytes, media_type: str) -> None:
     else:
         rows = body.count(b"{") + body.count(b"[") - 1
     values = max(body.count(separator) for separator in (b",", b";", b"\t", b"|"))
-    for count, most, what in ((rows, MOST_ROWS, "rows"), (values, MOST_VALUES, "values")):
-        if count > most:
-            raise TooLarge(f"The body has over {most:,} {what}. Send it in parts, or use `sitecast import`.")
+    _check(rows, MOST_ROWS, "rows")
+    _check(values, MOST_VALUES, "values")
+
+
+def _check_one_site(rows: int, columns: int) -> None:
+    """Several sites share a part only as long as it stays far smaller."""
+    _check(rows, MOST_ROWS_OF_A_SITE, "rows of one site")
+    _check(rows * columns, MOST_VALUES_OF_A_SITE, "values of one site")
+
+
+def _check(count: int, most: int, what: str) -> None:
+    if count > most:
+        raise TooLarge(f"The body has over {most:,} {what}. Send it in parts, or use `sitecast import`.")

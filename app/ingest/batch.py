@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from app.errors import InvalidInput
+from app.ingest.run_blocks import RunBlock, blocks_of, runs_in
 from app.ingest.scratch import Scratch
-from app.ingest.set_aside import SiteRows
+from app.ingest.site_rows import SiteRows, one_after_another
 from app.learn.history import History, Readings, Run
 from app.weather.arrays import Ints
 from app.weather.site import Site
@@ -22,9 +23,10 @@ CLOCK_SKEW = 10 * MINUTE  # how far another's clock may be ahead of ours
 
 @dataclass
 class Batch:
-    """A site's rows are those that have been set aside on disk, and then those in `runs` and `observations`."""
+    """A site's rows are those that have been set aside on disk, then those in `blocks`, `runs` and `observations`."""
 
     sites: dict[str, Site] = field(default_factory=dict)
+    blocks: dict[str, list[RunBlock]] = field(default_factory=lambda: defaultdict(list))  # the runs of a table
     runs: dict[str, list[Run]] = field(default_factory=lambda: defaultdict(list))
     observations: dict[str, dict[str, Readings]] = field(default_factory=lambda: defaultdict(dict))
     first_seen: dict[str, str] = field(default_factory=dict)  # where each site's rows begin, for messages
@@ -45,33 +47,41 @@ class Batch:
         self.warnings += other.warnings
         for site, places in other._aside.items():
             self._aside[site] = [*self._aside.get(site, ()), *places]
+        for site, blocks in other.blocks.items():
+            self.blocks[site] += blocks
         for site, runs in other.runs.items():
             self.runs[site] += runs
         for site, by_variable in other.observations.items():
-            self.observations[site] = _one_after_another([self.observations[site], by_variable])
+            both = (SiteRows(observations=each) for each in (self.observations[site], by_variable))
+            self.observations[site] = one_after_another(both).observations
 
     @property
     def has_only_observations(self) -> bool:
-        kinds = {(bool(runs), bool(readings)) for runs, readings in map(self.rows_of, self.first_seen)}
+        kinds = {(bool(rows.blocks), bool(rows.observations)) for rows in map(self.rows_of, self.first_seen)}
         return kinds - {(False, False)} == {(False, True)}
 
     def set_aside(self, scratch: Scratch[SiteRows]) -> None:
-        for site in dict.fromkeys([*self.runs, *self.observations]):
-            place = scratch.put(SiteRows.of(self.runs.pop(site, []), self.observations.pop(site, {})))
-            self._aside[site] = [*self._aside.get(site, ()), (scratch, place)]
+        for site in dict.fromkeys([*self.blocks, *self.runs, *self.observations]):
+            self._aside[site] = [*self._aside.get(site, ()), (scratch, scratch.put(self._in_memory(site)))]
+        for rows in (self.blocks, self.runs, self.observations):
+            rows.clear()
 
     def take_back(self, site_ids: Iterable[str]) -> None:
         """Have all the rows of these sites in `runs` and `observations`."""
-        for site in [site for site in site_ids if site in self._aside]:
-            runs, observations = self.rows_of(site)
-            del self._aside[site]
-            self.runs |= {site: runs} if runs else {}
-            self.observations |= {site: observations} if observations else {}
+        for site in [site for site in site_ids if site in self._aside or site in self.blocks]:
+            rows = self.rows_of(site)
+            self._aside.pop(site, None)
+            self.blocks.pop(site, None)
+            self.runs |= {site: runs_in(rows.blocks)} if rows.blocks else {}
+            self.observations |= {site: rows.observations} if rows.observations else {}
 
-    def rows_of(self, site: str) -> tuple[list[Run], dict[str, Readings]]:
+    def rows_of(self, site: str) -> SiteRows:
         aside = [scratch.get(place) for scratch, place in self._aside.get(site, ())]
-        runs = [run for each in aside for run in each.runs()] + self.runs.get(site, [])
-        return runs, _one_after_another([*(each.observations for each in aside), self.observations.get(site, {})])
+        return one_after_another([*aside, self._in_memory(site)])
+
+    def _in_memory(self, site: str) -> SiteRows:
+        blocks = self.blocks.get(site, []) + blocks_of(self.runs.get(site, ()))
+        return SiteRows(blocks, self.observations.get(site, {}))
 
     def by_site(self, known: Mapping[str, Site], received_at: int | None = None) -> "Histories":
         """Rows that are sent as they happen have a `received_at`; those of an archive do not."""
@@ -96,28 +106,23 @@ class Histories(Mapping[str, History]):
     sites: Mapping[str, Site]
     received_at: int | None
 
+    def rows_of(self, site_id: str) -> SiteRows:
+        site, rows = self.sites[site_id], self.batch.rows_of(site_id)
+        for block in rows.blocks:
+            for name in sorted(set(block.columns) & set(DAILY)):
+                _day_ends(site, name, block.valid_time[~np.isnan(block.values[block.columns.index(name)])])
+        settled = {name: _settled(site, name, each, self.received_at) for name, each in rows.observations.items()}
+        return SiteRows(rows.blocks, settled)
+
     def __getitem__(self, site_id: str) -> History:
-        site, (runs, readings) = self.sites[site_id], self.batch.rows_of(site_id)
-        daily = {columns: sorted(set(columns) & set(DAILY)) for columns in {run.columns for run in runs}}
-        for run in runs:
-            for name in daily[run.columns]:
-                _day_ends(site, name, run.valid_time[~np.isnan(run.values[run.columns.index(name)])])
-        settled = {name: _settled(site, name, each, self.received_at) for name, each in readings.items()}
-        return History(site, runs, settled)
+        rows = self.rows_of(site_id)
+        return History(self.sites[site_id], runs_in(rows.blocks), rows.observations)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.sites)
 
     def __len__(self) -> int:
         return len(self.sites)
-
-
-def _one_after_another(parts: Iterable[Mapping[str, Readings]]) -> dict[str, Readings]:
-    joined: dict[str, Readings] = {}
-    for part in parts:
-        for name, readings in part.items():
-            joined[name] = joined[name].followed_by(readings) if name in joined else readings
-    return joined
 
 
 def _day_ends(site: Site, name: str, valid_time: Ints) -> Ints:

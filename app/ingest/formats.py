@@ -15,7 +15,7 @@ import pyarrow.csv
 
 from app.errors import InvalidInput
 from app.ingest.files.options import NO_OPTIONS, ImportOptions
-from app.ingest.table import Table, check_width
+from app.ingest.table import Table, check_header
 from app.ingest.tables.header import SEARCHED_ROWS, Header, find_header
 from app.ingest.tables.headings import slug
 from app.ingest.tables.layouts import LAYOUTS, Layout, layout_of
@@ -55,7 +55,7 @@ def _fitted(header: Header, first_row: Sequence[str]) -> Header:
 
 
 def _delimited_pieces(origin: str, blocks: Iterable[str], separator: str, header: Header) -> Iterator[Table]:
-    check_width(origin, len(header.headings))
+    check_header(origin, header.headings)
     above = header.first_data_row
     for body in in_whole_rows(blocks, separator):
         table, rows = _delimited_table(origin, body, separator, header, above)

@@ -5,20 +5,20 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from app.learn.history import History
+from app.ingest.site_rows import SiteRows
 from app.learn.quality.values import is_impossible, is_sentinel
 from app.weather.arrays import Floats
 from app.weather.variables import describe, find
 
 
-def impossible_values(histories: Iterable[History]) -> Counter[str]:
+def impossible_values(sites: Iterable[SiteRows]) -> Counter[str]:
     """By variable."""
     by_columns: dict[tuple[str, ...], list[Floats]] = defaultdict(list)
-    for history in histories:
-        for name, readings in history.observations.items():
+    for rows in sites:
+        for name, readings in rows.observations.items():
             by_columns[(name,)].append(readings.value[None])
-        for run in history.runs:
-            by_columns[run.columns].append(run.values)
+        for block in rows.blocks:
+            by_columns[block.columns].append(block.values)
     counts: Counter[str] = Counter()
     for columns, parts in by_columns.items():
         for name, values in zip(columns, np.concatenate(parts, axis=1), strict=True):

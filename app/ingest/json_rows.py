@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from app.errors import InvalidInput
 from app.ingest.files.options import NO_OPTIONS, ImportOptions
-from app.ingest.table import Table, check_width
+from app.ingest.table import Table, check_header
 from app.ingest.tables.numbers import unambiguous
 from app.ingest.text import decoded
 
@@ -32,7 +32,7 @@ def json_pieces(origin: str, stream: IO[bytes], options: ImportOptions = NO_OPTI
                     f"{origin}, row {number}: it is not an object. Send each row as an object of fields."
                 )
         header |= dict.fromkeys(chain.from_iterable(rows))
-        check_width(origin, len(header))
+        check_header(origin, header)
         if (above + len(rows)) * len(header) > max(characters, _MOST_SPARSE_CELLS):  # an absent cell takes room too
             raise InvalidInput(
                 f"{origin} has {len(header)} fields, and most rows lack most. Send rows of a kind together."

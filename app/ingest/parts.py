@@ -13,8 +13,8 @@ from app.ingest.batch import Batch
 from app.ingest.files.options import NO_OPTIONS, ImportOptions
 from app.ingest.pieces import Pieces, merged
 from app.ingest.scratch import Scratch
-from app.ingest.set_aside import SiteRows
 from app.ingest.site_ids import NO_SITES, site_id_of
+from app.ingest.site_rows import SiteRows
 from app.ingest.table import Table
 from app.ingest.tables.fields import find_fields
 from app.ingest.tables.findings import Findings
@@ -31,9 +31,16 @@ def read_in_parts(
     options: ImportOptions = NO_OPTIONS,
     known: Mapping[str, Site] = NO_SITES,
     scratch: Scratch[SiteRows] | None = None,
+    check_part: Callable[[int, int], None] | None = None,
 ) -> Batch:
-    """The rows of all but the last part are set aside, in `scratch` if many tables are to share one."""
+    """The rows of all but the last part are set aside, in `scratch` if many tables are to share one.
+
+    `check_part` is given the rows and columns of each part before any is read.
+    """
     parts = _by_site(Pieces(pieces), options, known)
+    if check_part:
+        for part in parts:
+            check_part(part.rows, part.columns)
     return _settled(lambda: (part.whole() for part in parts), read, partial(_joined, scratch or Scratch()))
 
 

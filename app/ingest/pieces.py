@@ -22,33 +22,35 @@ class Pieces:
 
     def __init__(self, pieces: Iterable[Table] = (), scratch: Scratch[Table] | None = None) -> None:
         self.rows = 0
-        self._scratch, self._places = scratch or Scratch(), list[int]()
+        self._scratch, self._places = scratch or Scratch(), list[tuple[Scratch[Table], int]]()
         self._headings: dict[str, str] = {}
         for piece in pieces:
             self.append(piece)
 
     def append(self, piece: Table) -> None:
-        self._places.append(self._scratch.put(piece))
+        self._refer((self._scratch, self._scratch.put(piece)), piece)
+
+    def _refer(self, place: tuple[Scratch[Table], int], piece: Table) -> None:
+        self._places.append(place)
         self.rows += len(piece)
         # A later piece may bring a new column, or the first text in one that has no name.
         used = {*self._headings, *piece.used_columns()}
         self._headings = {key: heading for key, heading in piece.headings.items() if key in used}
 
     @property
+    def columns(self) -> int:
+        return len(self._headings)
+
+    @property
     def rows_at_a_time(self) -> int:
-        return max(MOST_CELLS // max(len(self._headings), _LEAST_WIDTH), 1)
+        return max(MOST_CELLS // max(self.columns, _LEAST_WIDTH), 1)
 
     def __iter__(self) -> Iterator[Table]:
-        """Joined into tables of about as many rows as are taken at a time."""
-        waiting: list[Table] = []
-        for place in self._places:
-            if sum(map(len, waiting)) >= self.rows_at_a_time:
-                yield self._joined(waiting)
-            waiting.append(self._scratch.get(place))
-        yield self._joined(waiting)
+        """Each with all the columns of the table."""
+        return (self._joined([scratch.get(place)]) for scratch, place in self._places)
 
     def whole(self) -> Table:
-        return self._joined([self._scratch.get(place) for place in self._places])
+        return self._joined([scratch.get(place) for scratch, place in self._places])
 
     def _joined(self, pieces: list[Table]) -> Table:
         """It empties the list, so that the rows are not held twice."""
@@ -67,12 +69,29 @@ class Pieces:
         span = ceil(len(parts) / _MOST_HEAPS)
         scratch = kept if span == 1 else Scratch()
         heaps: dict[int, Pieces] = defaultdict(lambda: Pieces(scratch=scratch))
-        for table in self:
-            heap = (part_of(table) - parts.start) // span
-            for number in np.unique(heap).tolist():
-                heaps[number]._headings = self._headings
-                heaps[number].append(table.where(heap == number))
+        mixed: list[Table] = []  # dealt together, or the heaps would get slivers
+        heap_of_mixed: list[Ints] = []
+
+        def deal() -> None:
+            if mixed:
+                table, heap = self._joined(mixed), np.concatenate(heap_of_mixed)
+                heap_of_mixed.clear()
+                for number in np.flatnonzero(np.bincount(heap)).tolist():
+                    heaps[number].append(table.where(heap == number))
+
+        for place, piece in zip(self._places, self, strict=True):
+            heap = (part_of(piece) - parts.start) // span
+            if len(heap) and heap.min() == heap.max():  # as in a table that is sorted by site: it stays where it is
+                deal()
+                heaps[int(heap[0])]._refer(place, piece)
+                continue
+            mixed.append(piece)
+            heap_of_mixed.append(heap)
+            if sum(map(len, mixed)) >= self.rows_at_a_time:
+                deal()
+        deal()
         for number, pieces in sorted(heaps.items()):
+            pieces._headings = self._headings
             yield from [pieces] if span == 1 else pieces.dealt(part_of, parts[number * span :][:span], kept)
 
 

@@ -1,22 +1,28 @@
 """What incoming rows add to those already held. A revision is never available before it was received."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
+from app.ingest.run_blocks import blocks_of
+from app.ingest.site_rows import SiteRows
 from app.learn.history import History, Readings, Run
 from app.weather.arrays import Floats, Ints, Mask, missing
 
 
-def news(held: History, incoming: History, now: int, *, from_archive: bool) -> History:
+def news(held: History, incoming: SiteRows, now: int, *, from_archive: bool) -> SiteRows:
     observations = {
         name: _in_turn(fresh)
         for name, readings in incoming.observations.items()
         if len((fresh := new_readings(held.observations.get(name), readings, now, from_archive=from_archive)).value)
     }
-    return History(incoming.site, new_runs(held.runs, incoming.runs, now, from_archive=from_archive), observations)
+    if not held.runs:
+        return SiteRows(incoming.blocks, observations)
+    runs = chain.from_iterable(block.runs() for block in incoming.blocks)
+    return SiteRows(blocks_of(new_runs(held.runs, runs, now, from_archive=from_archive)), observations)
 
 
 def _is_ascending(readings: Readings) -> bool:
@@ -65,7 +71,7 @@ def _cell_keys(valid_time: Ints, value: Floats) -> Ints:
     return valid_time << 32 | (value + np.float32(0)).view(np.uint32)  # adding zero makes -0.0 equal 0.0
 
 
-def new_runs(held: Sequence[Run], incoming: Sequence[Run], now: int, *, from_archive: bool) -> list[Run]:
+def new_runs(held: Sequence[Run], incoming: Iterable[Run], now: int, *, from_archive: bool) -> list[Run]:
     """As `new_readings`, for the cells of model runs."""
     parts = defaultdict(list)
     for run in held:

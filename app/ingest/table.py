@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NoReturn
@@ -19,6 +19,7 @@ from app.weather.arrays import Floats, Ints, Mask
 
 MISSING_MARKERS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "---")
 MOST_COLUMNS = 300
+LONGEST_HEADING = 1000
 FIELD_NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")
 
 
@@ -47,7 +48,7 @@ class Table:
         title: str = "",
     ) -> "Table":
         """Empty rows are left out. A name that repeats gets `#2` and so on."""
-        check_width(origin, len(header))
+        check_header(origin, header)
         table, kept = cls(origin, {}, row_numbers, {}, {}, form, title), np.zeros(len(row_numbers), dtype=bool)
         seen: Counter[str] = Counter()
         for position, (heading, column) in enumerate(zip(header, columns, strict=True)):
@@ -161,6 +162,11 @@ def _trimmed(column: pa.Array) -> pa.Array:
     return column if lowest > ord(" ") else pc.utf8_trim_whitespace(column)
 
 
-def check_width(origin: str, columns: int) -> None:
-    if columns > MOST_COLUMNS:
-        raise InvalidInput(f"{origin} has {columns} columns, and the limit is {MOST_COLUMNS}. Remove some.")
+def check_header(origin: str, headings: Collection[str]) -> None:
+    if len(headings) > MOST_COLUMNS:
+        raise InvalidInput(f"{origin} has {len(headings)} columns, and the limit is {MOST_COLUMNS}. Remove some.")
+    if len(longest := max(headings, key=len, default="")) > LONGEST_HEADING:
+        raise InvalidInput(
+            f"{origin} has a heading of over {LONGEST_HEADING:,} characters: {longest[:60]!r}. "
+            "Start with a header of field names, and close its quotes."
+        )

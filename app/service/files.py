@@ -10,9 +10,9 @@ from app.ingest.files.archive import files_in, pieces_of
 from app.ingest.files.options import NO_OPTIONS, ImportOptions
 from app.ingest.gridded.reading import GridOptions, OutsideGrid, read_gridded
 from app.ingest.parts import read_in_parts
-from app.ingest.rows import read_any
+from app.ingest.rows.any_kind import read_any
 from app.ingest.scratch import Scratch
-from app.ingest.set_aside import SiteRows
+from app.ingest.site_rows import SiteRows
 from app.service.context import Progress, Service, unobserved
 from app.store import sites
 from app.weather.site import Site

@@ -4,7 +4,7 @@ What is new is worked out and packed before the store is locked, so that other w
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from app.errors import Conflict
@@ -12,16 +12,17 @@ from app.ingest.batch import Batch, Histories
 from app.ingest.impossible import impossible_values, warnings_of
 from app.ingest.revisions import news
 from app.ingest.scratch import Scratch
+from app.ingest.site_rows import SiteRows
 from app.learn.history import History
 from app.service.context import Progress, Service, unobserved
-from app.store import inputs, intake, registry, sites
+from app.store import intake, registry, sites
 from app.store.database import Connection
 from app.store.intake import Addition
 from app.weather.site import Site
 from app.weather.times import DAY
 
 _MOST_VALUES = 250_000  # in memory at a time, unless one site has more
-_VALUES_IN_A_RUN = 100  # what a run itself weighs
+_VALUES_IN_A_RUN = 20  # what a run itself weighs
 _HISTORY_FROM = 7 * DAY  # rows older than this are history to train on, not news
 
 
@@ -49,11 +50,11 @@ def store(service: Service, batch: Batch, *, received_at: int | None = None, pro
     with service.database.reading() as connection:
         changed, histories = _placed(connection, batch, received_at)
     done = 0
-    for group in _in_groups(histories.values()):
+    for group in _in_groups(histories):
         with service.database.reading() as connection:
-            draft = _drafted(connection, group, service.clock.now(), from_archive=received_at is None)
+            draft = _drafted(connection, histories, group, service.clock.now())
         places.append(scratch.put(draft))
-        impossible, is_new = impossible + impossible_values(group), is_new or bool(draft.additions)
+        impossible, is_new = impossible + impossible_values(group.values()), is_new or bool(draft.additions)
         progress("Comparing with the store", done := done + len(group), len(histories))
     if not is_new and not changed:
         return Stored(warnings=warnings_of(impossible))
@@ -74,27 +75,27 @@ def _placed(connection: Connection, batch: Batch, received_at: int | None) -> tu
     return changed, batch.by_site(known, received_at)
 
 
-def _in_groups(histories: Iterable[History]) -> Iterator[list[History]]:
-    group, values = list[History](), 0
-    for history in histories:
-        group.append(history)
-        values += sum(run.values.size + _VALUES_IN_A_RUN for run in history.runs)
-        values += sum(len(each.value) for each in history.observations.values())
+def _in_groups(histories: Histories) -> Iterator[dict[str, SiteRows]]:
+    group, values = dict[str, SiteRows](), 0
+    for site_id in histories:
+        rows = group[site_id] = histories.rows_of(site_id)
+        values += sum(block.values.size + _VALUES_IN_A_RUN * len(block.source) for block in rows.blocks)
+        values += sum(len(each.value) for each in rows.observations.values())
         if len(group) == intake.MOST_SITES or values >= _MOST_VALUES:
             yield group
-            group, values = [], 0
+            group, values = {}, 0
     yield from [group] if group else []
 
 
-def _drafted(connection: Connection, group: Sequence[History], now: int, *, from_archive: bool) -> _Draft:
-    revisions = intake.revisions(connection, [each.site.id for each in group])  # first, so that no change goes unseen
+def _drafted(connection: Connection, histories: Histories, group: Mapping[str, SiteRows], now: int) -> _Draft:
+    revisions = intake.revisions(connection, list(group))  # first, so that no change goes unseen
     overlapped, additions = intake.overlapped(connection, group), []
-    for incoming in group:
-        site = incoming.site
-        held = inputs.overlapping(connection, incoming) if site.id in overlapped else History(site, [], {})
-        if (new := news(held, incoming, now, from_archive=from_archive)).runs or new.observations:
-            additions.append(Addition.of(new))
-    return _Draft({each.site.id: revisions.get(each.site.id, 0) for each in group}, additions)
+    for site_id, rows in group.items():
+        site = histories.sites[site_id]
+        held = intake.held(connection, site, rows) if site_id in overlapped else History(site, [], {})
+        if (new := news(held, rows, now, from_archive=histories.received_at is None)).blocks or new.observations:
+            additions.append(Addition.of(site_id, new))
+    return _Draft({site_id: revisions.get(site_id, 0) for site_id in group}, additions)
 
 
 def _write(
@@ -107,11 +108,15 @@ def _write(
 ) -> Stored:
     changed, histories = _placed(connection, batch, received_at)
     before = sites.some(connection, [site.id for site in changed]) if changed else {}
+    others = []
     for site in changed:
         sites.put(connection, site)
-        # Its models have learned the sun and the days of the former place and time zone.
-        has_moved = replace(before.get(site.id, site), name=site.name) != site
-        (sites.call_for_new_work if has_moved else sites.note_change)(connection, site.id, now)
+        if replace(before.get(site.id, site), name=site.name) == site:
+            others.append(site.id)
+        else:  # its models have learned the sun and the days of the former place and time zone
+            sites.call_for_new_work(connection, site.id, now)
+    for start in range(0, len(others), intake.MOST_SITES):
+        sites.note_changes(connection, others[start : start + intake.MOST_SITES], now)
     stored, done, changed_ids = Stored(sites=len(changed)), 0, {site.id for site in changed}
     for draft in drafts:
         revisions = intake.revisions(connection, draft.revisions, for_update=True)
@@ -120,8 +125,8 @@ def _write(
         overtaken = {id_ for id_, seen in draft.revisions.items() if revisions[id_] != seen + (id_ in changed_ids)}
         additions = [each for each in draft.additions if each.site_id not in overtaken]
         if overtaken:
-            again = [histories[site_id] for site_id in sorted(overtaken)]
-            additions += _drafted(connection, again, now, from_archive=received_at is None).additions
+            again = {site_id: histories.rows_of(site_id) for site_id in sorted(overtaken)}
+            additions += _drafted(connection, histories, again, now).additions
         intake.add(connection, additions, {site_id: revision + 1 for site_id, revision in revisions.items()}, now)
         _schedule(connection, additions, now)
         stored.runs += sum(len(each.runs) for each in additions)

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeAlias
 
 from sqlalchemy import Connection, Table, create_engine, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
@@ -15,12 +15,13 @@ from sqlalchemy.exc import TimeoutError as PoolExhausted
 from app.errors import DatabaseUnavailable, InvalidSetting
 from app.store.silence import SilenceWatch
 
-__all__ = ["Connection", "Database", "insert_many", "lock", "upsert"]
+__all__ = ["Connection", "Database", "insert_groups", "insert_many", "lock", "upsert"]
 
+Rows: TypeAlias = Iterable[Sequence[Any]]
 _DRIVERS = {"sqlite": "sqlite", "postgresql": "postgresql+psycopg", "postgres": "postgresql+psycopg"}
 _SQLITE_WAIT_SECONDS = 120  # for another writer, such as a long import
 _POOL_WAIT_SECONDS = 10
-_ROWS_A_STATEMENT = 50  # on SQLite, nearly twice as fast as one
+_ROWS_A_STATEMENT = 200  # on SQLite, nearly twice as fast as one
 _READ_ONLY = "25006"  # the SQLSTATE of a standby, during a failover
 _FROZEN_AFTER = "5min"  # between two statements of a write
 # Either side gives up on a vanished peer after 20 s, which also frees the locks of a replica that has lost its network.
@@ -148,18 +149,30 @@ def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.I
     return postgresql.insert(table) if connection.dialect.name == "postgresql" else sqlite.insert(table)
 
 
-def insert_many(connection: Connection, table: Table, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Straight through the driver, which is many times faster than binding each row in SQLAlchemy."""
+def insert_many(connection: Connection, table: Table, columns: Sequence[str], rows: Rows) -> None:
+    insert_groups(connection, table, columns, [((), rows)])
+
+
+def insert_groups(
+    connection: Connection, table: Table, columns: Sequence[str], groups: Iterable[tuple[Sequence[Any], Rows]]
+) -> None:
+    """Each group has the values of the first columns once, and then its rows of the others.
+
+    Straight through the driver, which is many times faster than binding each row in SQLAlchemy.
+    """
     target = f"{table.name} ({', '.join(columns)})"
     cursor: Any = connection.connection.cursor()
     try:
         if connection.dialect.name == "postgresql":
             with cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                for row in rows:
-                    copy.write_row(row)
-        else:
-            cells, marks = chain.from_iterable(rows), f"({', '.join('?' * len(columns))})"
-            while some := list(islice(cells, _ROWS_A_STATEMENT * len(columns))):
-                cursor.execute(f"INSERT INTO {target} VALUES {', '.join([marks] * (len(some) // len(columns)))}", some)
+                for shared, rows in groups:
+                    for row in rows:
+                        copy.write_row((*shared, *row))
+            return
+        for shared, rows in groups:
+            cells, width = chain.from_iterable(rows), len(columns) - len(shared)
+            start, marks = f"INSERT INTO {target} SELECT {'?, ' * len(shared)}*", f"({', '.join('?' * width)})"
+            while some := list(islice(cells, _ROWS_A_STATEMENT * width)):
+                cursor.execute(f"{start} FROM (VALUES {', '.join([marks] * (len(some) // width))})", [*shared, *some])
     except connection.dialect.loaded_dbapi.Error as error:
         raise DBAPIError.instance(None, None, error, connection.dialect.loaded_dbapi.Error) from error

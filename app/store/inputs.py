@@ -1,16 +1,20 @@
 """Model runs and observations. Rows are only ever added."""
 
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice, repeat
+from typing import Any
 
+import msgspec
 import numpy as np
 from sqlalchemy import ColumnElement, Table, exists, func, select
 
+from app.ingest.run_blocks import RunBlock
 from app.learn.history import EARLIEST_VALID_BEFORE_INIT, History, Readings, Run
 from app.store import declarations, packing
 from app.store.database import Connection
 from app.store.tables.inputs import observations, observed_variables, runs
-from app.weather.arrays import Floats, Ints
 from app.weather.site import Site
 from app.weather.times import HOUR, next_hour
 
@@ -19,13 +23,16 @@ _READING = np.dtype(
     [("variable", object), ("valid_time", np.int64), ("available_time", np.int64), ("value", np.float32)]
 )
 _ROWS_AT_ONCE = 200
+_NAMES_AT_ONCE = 50_000  # a row's name takes more room than its numbers
+_MOST_LISTED = 10_000  # the databases limit the parameters of a statement
 
 
-@dataclass(frozen=True)
-class _PackedRun:
-    seconds_after_init: Ints
+class _PackedRun(msgspec.Struct):
+    """The arrays may be packed beforehand."""
+
+    seconds_after_init: Any
     columns: tuple[str, ...]
-    values: Floats
+    values: Any
 
 
 @dataclass(frozen=True)
@@ -33,8 +40,10 @@ class _Columns:
     columns: tuple[str, ...]
 
 
-def packed_run(run: Run) -> bytes:
-    return packing.pack(_PackedRun((run.valid_time - run.init_time).astype(np.int32), run.columns, run.values))
+def packed_runs(block: RunBlock) -> Iterator[bytes]:
+    seconds = (block.valid_time - np.repeat(block.init_time, np.diff(block.edges))).astype(np.int32)
+    times, values = (packing.packed_stretches(each, block.spans()) for each in (seconds, block.values))
+    return map(packing.pack, map(_PackedRun, times, repeat(block.columns), values))
 
 
 def load(
@@ -56,19 +65,24 @@ def load(
     )
 
 
-def overlapping(connection: Connection, incoming: History) -> History:
-    """Whatever is held for the times that `incoming` covers, available yet or not."""
-    site_id, held_runs, held_readings = incoming.site.id, [], {}
-    if init_times := [run.init_time for run in incoming.runs]:
-        earliest, latest = min(init_times), max(init_times)
-        in_reach = runs.c.last_valid_time >= earliest - EARLIEST_VALID_BEFORE_INIT
-        held_runs = _runs_of(connection, site_id, in_reach, runs.c.init_time.between(earliest, latest))
-    if incoming.observations:
-        times = np.concatenate([readings.valid_time for readings in incoming.observations.values()])
-        held_readings = readings_of(
-            connection, site_id, observations.c.valid_time.between(int(times.min()), int(times.max()))
-        )
-    return History(incoming.site, held_runs, held_readings)
+def runs_begun(
+    connection: Connection, site_id: str, sources: Collection[str], init_times: Collection[int]
+) -> list[Run]:
+    """At least those of these sources and times, available yet or not."""
+    earliest, latest = min(init_times), max(init_times)
+    lists = ((runs.c.source, sources), (runs.c.init_time, init_times))
+    return _runs_of(
+        connection,
+        site_id,
+        runs.c.last_valid_time >= earliest - EARLIEST_VALID_BEFORE_INIT,
+        runs.c.init_time.between(earliest, latest),
+        *(column.in_(listed) for column, listed in lists if len(listed) <= _MOST_LISTED),
+    )
+
+
+def readings_between(connection: Connection, site_id: str, first: int, last: int) -> dict[str, Readings]:
+    """Available yet or not."""
+    return readings_of(connection, site_id, observations.c.valid_time.between(first, last))
 
 
 def next_arrival(connection: Connection, site_id: str, *, since: int, after: int) -> int | None:
@@ -95,9 +109,12 @@ def readings_of(connection: Connection, site_id: str, *conditions: ColumnElement
     query = query.where(column.site == site_id, *conditions)
     # In parts, since a long list of rows would keep the garbage collector busy.
     parts = connection.execute(query.order_by(*observations.primary_key)).partitions(_ROWS_AT_ONCE)
-    rows = np.fromiter(map(tuple, chain.from_iterable(parts)), _READING)
-    everything = Readings(rows["valid_time"], rows["available_time"], rows["value"])
-    return {name: everything[rows["variable"] == name] for name in dict.fromkeys(rows["variable"])}
+    rows, found = map(tuple, chain.from_iterable(parts)), defaultdict(list)
+    while len(some := np.fromiter(islice(rows, _NAMES_AT_ONCE), _READING)):
+        for name in dict.fromkeys(some["variable"]):
+            own = some["variable"] == name
+            found[name].append([some[field][own] for field in ("valid_time", "available_time", "value")])
+    return {name: Readings(*map(np.concatenate, zip(*each, strict=True))) for name, each in found.items()}
 
 
 def _runs_of(connection: Connection, site_id: str, *conditions: ColumnElement[bool]) -> list[Run]:

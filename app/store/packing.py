@@ -4,7 +4,7 @@ The stored format is made of the dataclasses' field names: renaming one needs a 
 """
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import prod
 from typing import Any, TypeAlias, TypeVar
 
@@ -38,9 +38,22 @@ def _encode(value: object) -> object:
 
 
 def packed_array(value: NDArray[Any]) -> PackedArray:
-    # Like bytes of all the numbers stand together, which compresses far better.
-    planes = np.ascontiguousarray(value).reshape(-1, 1).view(np.uint8).T
-    return PackedArray(_ARRAY, msgspec.msgpack.encode((value.dtype.str, value.shape, planes.tobytes())))
+    return _from_planes(value.dtype.str, value.shape, _planes(value))
+
+
+def packed_stretches(value: NDArray[Any], spans: Iterable[tuple[int, int]]) -> Iterator[PackedArray]:
+    """As `packed_array` of each `value[..., start:end]`, in half the time if they are short."""
+    code, rest, planes = value.dtype.str, value.shape[:-1], _planes(value).reshape(-1, value.shape[-1])
+    return (_from_planes(code, (*rest, end - start), planes[:, start:end]) for start, end in spans)
+
+
+def _planes(value: NDArray[Any]) -> NDArray[np.uint8]:
+    """Like bytes of all the numbers stand together, which compresses far better."""
+    return np.ascontiguousarray(value).reshape(-1, 1).view(np.uint8).T
+
+
+def _from_planes(code: str, shape: tuple[int, ...], planes: NDArray[np.uint8]) -> PackedArray:
+    return PackedArray(_ARRAY, msgspec.msgpack.encode((code, shape, planes.tobytes())))
 
 
 def _decode_array(_: int, data: bytes | bytearray | memoryview) -> Any:

@@ -29,7 +29,7 @@ _Rows = Iterable[dict[str, object]]
 
 def figures(databases: Mapping[str, Callable[[], str]]) -> list[Figure]:
     usual = [figure for name, new_database in databases.items() for figure in _usual(name, new_database())]
-    return [*usual, *(_largest(databases["SQLite"](), sites) for sites in (_SITES, _SITES[:1]))]
+    return [*usual, *(_largest(databases["SQLite"](), sites) for sites in (_SITES, _SITES[:4]))]
 
 
 @contextmanager
@@ -83,8 +83,8 @@ def _largest(url: str, site_ids: list[str]) -> Figure:
     while len(body) < MOST_ROWS_BYTES - 1000:
         body += orjson.dumps(next(rows)) + b","
     with _server(url, site_ids) as server:
-        _post(server, "/observations", bytes(body[:-1] + b"]"))
+        for _ in range(2):  # the second time, each row is compared with the one that is stored
+            _post(server, "/observations", bytes(body[:-1] + b"]"))
         (peak,) = re.findall(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{server.process.pid}/status").read_text())
-    whose = "one site" if len(site_ids) == 1 else f"{len(site_ids):,} sites"
-    work = f"Peak memory of a server, after {len(body) / 2**20:.0f} MiB of JSON for {whose}"
+    work = f"Peak memory of a server, after {len(body) / 2**20:.0f} MiB of JSON for {len(site_ids):,} sites, sent twice"
     return Figure(work, int(peak) * 1024 / 1e6, "the limit", 500, "MB", at_most=1)

@@ -45,6 +45,7 @@ def nulls(reply, keep=0):
 SPOILERS = {
     "overload": lambda body: (503, b"<html>Service Unavailable</html>"),
     "server fault": lambda body: error(500, "Something went wrong"),
+    "NUL in the reason": lambda body: error(500, "a\0b"),
     "bad request": lambda body: error(400, "Cannot initialize WeatherVariable"),
     "missing run": lambda body: error(400, "The requested model run is not available."),
     "concurrency": lambda body: error(429, "Too many concurrent requests"),
@@ -91,6 +92,13 @@ def test_a_reply_that_never_comes_times_out(service, server):
     assert "timed out" in poll_runs(with_settings(service, feed_timeout=0.2), pause)
 
     released.set()
+    assert held(service).runs == []
+
+
+def test_an_endless_reply_is_cut_off(service, server, monkeypatch):
+    add(service, "KJFK")
+    monkeypatch.setattr("app.service.feeds.client.MOST_REPLY_BYTES", 1000)
+    assert "it is over" in poll_runs(service, pause)
     assert held(service).runs == []
 
 

@@ -123,6 +123,15 @@ def test_bad_files_are_reported_once_and_kept_and_hold_up_no_others(service, fol
     assert sorted(refused_files(service)) == ["b.csv", "c.csv", "e\\xff.csv"]
 
 
+def test_text_whose_lines_do_not_end_in_a_newline_byte_is_read_whole(service, folder, look):
+    (folder / "import.toml").write_text('encoding = "utf-16"')
+    (folder / "log.csv").write_text(f"{HEADER}mast,2026-11-14T03:00Z,5\n", encoding="utf-16")
+    look()
+    assert not refused_files(service)
+    look(20)
+    assert held(service).observations["temperature"].value.tolist() == [5]
+
+
 def test_options_come_from_the_nearest_options_file(service, folder, look):
     (folder / "mast/2026").mkdir(parents=True)
     (folder / "import.toml").write_text('sites = ["mast"]\n')

@@ -7,7 +7,7 @@ from app.errors import InvalidInput
 from app.ingest.files.archive import pieces_of
 from app.ingest.files.options import ImportOptions
 from app.ingest.pieces import Pieces
-from app.ingest.rows import site_columns
+from app.ingest.rows.sites import site_columns
 from app.ingest.tables.fields import find_fields
 
 NO_STATION = "none"

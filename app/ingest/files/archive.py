@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import IO
 
 import pyarrow as pa
+from isal import igzip, isal_zlib
 
 from app.errors import InvalidInput
 from app.ingest.files.options import ImportOptions
@@ -13,6 +15,7 @@ from app.ingest.gridded.reading import is_gridded
 from app.ingest.json_rows import json_pieces
 from app.ingest.table import Table
 
+READING_ERRORS = (OSError, EOFError, isal_zlib.error)
 _READERS = {
     **dict.fromkeys((".csv", ".tsv"), csv_pieces),
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), workbook_pieces),
@@ -60,13 +63,14 @@ def pieces_of(path: Path, options: ImportOptions) -> Iterator[Table]:
     try:
         with unpacked(path) as stream:
             yield from _READERS.get(Path(name.removesuffix(".gz")).suffix, csv_pieces)(str(path), stream, options)
-    except OSError as error:
+    except READING_ERRORS as error:
         raise _unreadable(path, error) from error
 
 
-def unpacked(path: Path) -> pa.NativeFile:
-    return pa.input_stream(path, "gzip" if path.name.lower().endswith(".gz") else "detect")
+def unpacked(path: Path) -> IO[bytes]:
+    stream: IO[bytes] = igzip.open(path) if path.name.lower().endswith(".gz") else pa.input_stream(path)
+    return stream
 
 
-def _unreadable(path: Path, error: OSError) -> InvalidInput:
+def _unreadable(path: Path, error: Exception) -> InvalidInput:
     return InvalidInput(f"{path} cannot be read ({error}). Check that it is whole and readable.")

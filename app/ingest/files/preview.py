@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from app.ingest.batch import Batch
+from app.ingest.run_blocks import runs_in
 from app.ingest.tables.units import units_of
 from app.weather.arrays import Floats, Ints
 from app.weather.times import iso
@@ -18,8 +19,9 @@ def preview(batch: Batch) -> Iterator[str]:
     for site_id in site_ids[:_MOST_SITES]:
         site = batch.sites.get(site_id)
         yield f"{site_id}: {site.name}, {site.latitude:g}, {site.longitude:g}, {site.timezone}" if site else site_id
-        every_run, observations = batch.rows_of(site_id)
-        for name, readings in sorted(observations.items()):
+        rows = batch.rows_of(site_id)
+        every_run = runs_in(rows.blocks)
+        for name, readings in sorted(rows.observations.items()):
             yield f"  observed {_summary(name, readings.valid_time, readings.value)}"
         for source in sorted({run.source for run in every_run}):
             runs = sorted((run for run in every_run if run.source == source), key=lambda run: run.init_time)

@@ -13,8 +13,9 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from app.errors import InvalidInput
 from app.ingest.files.options import ImportOptions
+from app.ingest.files.stray_cells import refuse_stray_cells
 from app.ingest.json_rows import text_column
-from app.ingest.table import Table, check_width
+from app.ingest.table import Table, check_header
 from app.ingest.tables.header import SEARCHED_ROWS, find_header
 from app.ingest.tables.numbers import unambiguous
 
@@ -23,8 +24,9 @@ _PARQUET_ROWS = 20_000
 
 def workbook_pieces(origin: str, stream: IO[bytes], options: ImportOptions) -> Iterator[Table]:
     """A workbook is read whole, as one piece."""
+    refuse_stray_cells(origin, data := stream.read())
     try:
-        with CalamineWorkbook.from_filelike(io.BytesIO(stream.read())) as workbook:
+        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as workbook:
             names = workbook.sheet_names
             chosen = [name for name in names if options.sheet is None or name.lower() == options.sheet.lower()]
             sheets = {
@@ -43,7 +45,7 @@ def workbook_pieces(origin: str, stream: IO[bytes], options: ImportOptions) -> I
         fault = "more than one sheet that may hold the table" if tables else "no such sheet, or nothing in it"
         raise InvalidInput(f"{origin} has {fault}. Name one with --sheet: {', '.join(tables or names)}.")
     header, rows = headers[tables[0]], sheets[tables[0]]
-    check_width(origin, len(header.headings))
+    check_header(origin, header.headings)
     body = rows[header.first_data_row :]
     columns = [text_column([_plain(row[index]) for row in body]) for index in range(len(header.headings))]
     form = f"sheet {tables[0]!r}, with the header in row {header.row + 1}"
@@ -59,8 +61,9 @@ def _plain(cell: object) -> object:
 
 
 def parquet_pieces(origin: str, stream: IO[bytes], options: ImportOptions) -> Iterator[Table]:
+    is_plain = isinstance(stream, pa.NativeFile) and stream.seekable()  # a packed file seeks by unpacking again
     try:
-        file = pyarrow.parquet.ParquetFile(stream if stream.seekable() else pa.BufferReader(stream.read()))
+        file = pyarrow.parquet.ParquetFile(stream if is_plain else pa.BufferReader(stream.read()))
         above, nothing = 0, pa.RecordBatch.from_pylist([], file.schema_arrow)
         for rows in chain([nothing], file.iter_batches(_PARQUET_ROWS, use_threads=False)):
             columns = [_as_text(column) for column in rows.columns]

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from app.errors import TooLarge
-from app.ingest.files.archive import unpacked
+from app.ingest.files.archive import READING_ERRORS, unpacked
 
 MOST_BYTES = 256 * 2**20
 _BLOCK_BYTES = 2**20
@@ -18,7 +18,7 @@ _BYTES_IN_A_CELL = 8  # Parquet's own count is of encoded values, and a million 
 
 def require_modest(path: Path) -> None:
     """One that cannot be read passes, since its reader says best what is wrong."""
-    with suppress(OSError, pa.ArrowException, zipfile.BadZipFile):
+    with suppress(*READING_ERRORS, pa.ArrowException, zipfile.BadZipFile):
         if _unpacked_bytes(path) > MOST_BYTES:
             raise TooLarge(
                 f"{path} holds over {MOST_BYTES // 2**20} MiB once unpacked, which is too much for a server to read. "

@@ -63,6 +63,7 @@ class Meaning:
     remark: str = ""  # the unit or zone, as it is written
 
 
+@lru_cache(maxsize=1024)
 def slug(heading: str) -> str:
     """`Wind Speed (km/h)` gives `wind_speed_km_h`."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", heading).lower() if not unicodedata.combining(c))

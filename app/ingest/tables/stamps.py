@@ -54,8 +54,14 @@ def read_stamps(table: Table, field: str, date_order: str | None, *, optional: b
 
 
 def _date_and_clock(texts: pa.Array) -> tuple[pa.Array, Floats, Floats, Mask]:
-    parts = pc.extract_regex(pc.replace_substring_regex(texts, _RUN_TOGETHER, r"\1T\2\3"), _STAMP)
-    return pc.struct_field(parts, "date").fill_null(""), *_clocks(parts)
+    """The pattern is slow, so times that differ only in an ISO date are taken apart once."""
+    is_iso = pc.match_substring_regex(texts, r"^\d{4}-\d\d-\d\d[T ]")
+    forms = pc.if_else(is_iso, pc.utf8_replace_slice(texts, 0, 10, "1970-01-01"), texts).dictionary_encode()
+    parts = pc.extract_regex(pc.replace_substring_regex(forms.dictionary, _RUN_TOGETHER, r"\1T\2\3"), _STAMP)
+    dates, form = pc.struct_field(parts, "date").take(forms.indices), forms.indices.to_numpy()
+    dates = pc.if_else(pc.and_(is_iso, dates.is_valid()), pc.utf8_slice_codeunits(texts, 0, 10), dates)
+    clock, offset, again = _clocks(parts)
+    return dates.fill_null(""), clock[form], offset[form], again[form]
 
 
 def read_clocks(table: Table, field: str) -> Stamps:

@@ -13,6 +13,7 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait
 from app.ingest.feeds.faults import Absent, FeedFault, PassingFault, Refused
 from app.ingest.feeds.limits import LIMITS, Limits, next_reset
 from app.ingest.feeds.open_meteo_replies import says_absent
+from app.ingest.feeds.replies import broken
 from app.ingest.feeds.request import Provider, Request
 from app.service.context import Service
 from app.service.settings import Settings
@@ -24,6 +25,7 @@ T = TypeVar("T")
 Pause: TypeAlias = Callable[[float], None]
 
 FIRST_BACK_OFF_SECONDS = 1.0
+MOST_REPLY_BYTES = 64 * 2**20
 _ATTEMPTS = 3
 _LIMIT_PERIODS = {"Minutely": MINUTE, "Hourly": HOUR, "Daily": DAY}
 _REMEDIES = {
@@ -110,6 +112,8 @@ class Client:
         with self._http.stream("GET", url, params=request.params, headers=headers) as response:
             for chunk in response.iter_bytes():
                 body += chunk
+                if len(body) > MOST_REPLY_BYTES:
+                    raise broken(request.provider, f"it is over {MOST_REPLY_BYTES // 2**20} MiB")
                 if time.monotonic() > deadline:
                     raise httpx.ReadTimeout("The reply trickles.")
         return response, bytes(body)
@@ -135,7 +139,7 @@ class Client:
         if period := _LIMIT_PERIODS.get(reason.partition(" ")[0]):
             until = next_reset(period, now)
         elif retry_after.isdecimal():
-            until = now + min(int(retry_after), DAY)
+            until = now + min(float(retry_after), DAY)
         else:
             until = now + (MINUTE if provider == Provider.aviation_weather else 2)
         with feed_usage.changing(self._database, provider) as usage:
@@ -146,7 +150,7 @@ class Client:
         with suppress(orjson.JSONDecodeError, AttributeError):
             document = orjson.loads(body)
             text = str(document.get("reason") or document.get("error"))
-        return " ".join(self._without_key(text).split())[:200]
+        return " ".join(self._without_key(text).replace("\0", " ").split())[:200]
 
     def _without_key(self, text: str) -> str:
         return text.replace(self._key, "<key>") if self._key else text

@@ -53,9 +53,10 @@ class Dropped:
     @property
     def has_lines(self) -> bool:
         """Whether its finished lines can be read while it grows."""
-        with suppress(OSError), self.path.open("rb") as file:
-            return self.path.suffix.lower() in _LINE_BY_LINE and b"\0" not in file.read(4096)
-        return False
+        encoding = "utf-8"
+        with suppress(OSError, InvalidInput):  # reading it says what is wrong with the options
+            encoding = self.options().encoding
+        return self.path.suffix.lower() in _LINE_BY_LINE and "\n".encode(encoding).endswith(b"\n")
 
     @property
     def _options_file(self) -> Path | None:

@@ -4,7 +4,7 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,12 +12,13 @@ from app.ingest.batch import Batch
 from app.ingest.feeds.faults import Absent, FeedFault, NoData, OutOfCalls, PassingFault
 from app.ingest.feeds.open_meteo_replies import repeats
 from app.ingest.feeds.spans import Span, gaps
+from app.ingest.site_rows import SiteRows
 from app.learn.history import History, Readings, Run
 from app.service import importing
 from app.service.context import Progress, Service, unobserved
 from app.service.feeds.client import Client
 from app.service.feeds.pieces import Piece, WholeRun
-from app.store import feeds, inputs
+from app.store import feeds, inputs, intake
 from app.weather.site import Site
 from app.weather.times import DAY, HOUR, MINUTE, iso
 
@@ -124,8 +125,7 @@ class _Harvest:
         candidates = list(self._batch.runs.get(self._site.id, []))
         with self._service.database.reading() as connection:
             if init_time := feeds.init_time_before(connection, self._site.id, run.source, run.init_time):
-                like_it = History(self._site, [replace(run, init_time=init_time)], {})
-                candidates += inputs.overlapping(connection, like_it).runs
+                candidates += inputs.runs_begun(connection, self._site.id, [run.source], [init_time])
         earlier = (each for each in candidates if each.source == run.source and each.init_time < run.init_time)
         return max(earlier, key=lambda each: each.init_time, default=None)
 
@@ -134,7 +134,7 @@ class _Harvest:
         if not observations:
             return {}
         with self._service.database.reading() as connection:
-            held = inputs.overlapping(connection, History(self._site, [], observations)).observations
+            held = intake.held(connection, self._site, SiteRows([], dict(observations))).observations
         fresh = {
             name: each[~np.isin(each.valid_time, held[name].valid_time)] if name in held else each
             for name, each in observations.items()

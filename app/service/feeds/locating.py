@@ -84,12 +84,10 @@ class Locator:
         )
 
     def _new_site(self, wish: Wish) -> Site:
-        fields = {name: value for name in SiteFields.model_fields if (value := getattr(wish, name)) is not None}
+        fields = _details(wish)
         if wish.latitude is None:
             station = self._station(wish.station if wish.station and not _declines_station(wish) else wish.site)
-            fields = {
-                name: value for name in SiteFields.model_fields if (value := getattr(station, name)) is not None
-            } | fields
+            fields = _details(station) | fields
         site = _checked(wish.site, {"timezone": "UTC"} | fields)
         if "timezone" in fields:
             return site
@@ -97,8 +95,7 @@ class Locator:
         return _checked(wish.site, {"timezone": place.timezone, "elevation": place.elevation} | fields)
 
     def _known_site(self, wish: Wish, known: Site) -> Site:
-        given = {name: value for name in SiteFields.model_fields if (value := getattr(wish, name)) is not None}
-        site = _checked(wish.site, {name: getattr(known, name) for name in SiteFields.model_fields} | given)
+        site = _checked(wish.site, _details(known) | _details(wish))
         if _km_between(site, known) > _SAME_PLACE_KM:
             raise Conflict(
                 f"Site {known.id!r} exists already, at {known.latitude:g}, {known.longitude:g}. Choose another id."
@@ -134,6 +131,10 @@ class Locator:
         except NoData:
             return False
         return True
+
+
+def _details(place: Wish | Station | Site) -> dict[str, object]:
+    return {name: value for name in SiteFields.model_fields if (value := getattr(place, name)) is not None}
 
 
 def _declines_station(wish: Wish) -> bool:

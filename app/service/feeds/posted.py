@@ -1,10 +1,7 @@
 """Radiation and rain that a logger posts row by row, joined into the hour that they make up."""
 
-import numpy as np
-
 from app.ingest.batch import Batch
 from app.ingest.tables import intervals
-from app.learn.history import History, Readings
 from app.service.context import Service
 from app.store import inputs, sites
 from app.weather.times import HOUR
@@ -22,7 +19,6 @@ def complete_hours(service: Service, batch: Batch) -> None:
                 if not (last := posted.get(name)):
                     continue
                 end = int(last.valid_time[0]) // HOUR * HOUR
-                times = np.array([end - HOUR + intervals.STAMP_SLACK + 1, end - 1])
-                hour = History(site, [], {name: Readings(times, times, np.zeros(2))})
-                if parts := inputs.overlapping(connection, hour).observations.get(name):
+                earlier = inputs.readings_between(connection, site.id, end - HOUR + intervals.STAMP_SLACK + 1, end - 1)
+                if parts := earlier.get(name):
                     posted[name] = intervals.completed(name, parts.latest_revisions(), last, seconds_power)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from app.errors import InvalidInput
 from app.ingest.formats import csv_pieces
 from app.ingest.json_rows import json_pieces
-from app.ingest.rows import read_any
+from app.ingest.rows.any_kind import read_any
 from app.weather.site import Site
 from app.weather.times import HOUR, iso
 from tests.support.clock import at
@@ -39,6 +39,7 @@ def test_paths_that_are_no_archive_are_refused(read, tmp_path):
     assert "has no sites.csv" in read.refusal(tmp_path)
     assert "does not exist" in read.refusal(tmp_path / "absent.csv")
     assert "cannot be read" in read.refusal(gzip.compress(OBSERVED.encode() * 50)[:-12], name="cut.csv.gz")
+    assert "cannot be read" in read.refusal(gzip.compress(b"")[:10] + b"\xff" * 40, name="spoilt.csv.gz")
 
 
 @pytest.mark.parametrize(
@@ -140,6 +141,7 @@ def test_every_cell_of_any_runs_comes_back(cells, as_json):
     ]
     text = json.dumps(rows) if as_json else RUNS + "\n".join(",".join(map(str, row.values())) for row in rows)
     batch = read_any(*(json_pieces if as_json else csv_pieces)("rows", io.BytesIO(text.encode())))
+    batch.take_back(batch.first_seen)
     found = {
         (site, inits.index(run.init_time), (time - run.init_time) // HOUR): value
         for site, runs in batch.runs.items()

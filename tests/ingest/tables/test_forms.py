@@ -242,7 +242,7 @@ def test_a_title_without_another_unit_changes_nothing(read):
 
 
 def test_a_unit_has_one_factor_at_most(read):
-    assert "not a known unit" in read.refusal(one_row(f"temperature ({'10 ' * 3000}C)", 1))
+    assert "not a known unit" in read.refusal(one_row(f"temperature ({'10 ' * 300}C)", 1))
 
 
 def test_packed_files(read):

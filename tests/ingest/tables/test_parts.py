@@ -17,7 +17,9 @@ from app.ingest.formats import csv_pieces
 from app.ingest.json_rows import json_pieces
 from app.ingest.parts import read_in_parts
 from app.ingest.pieces import Pieces
-from app.ingest.rows import read_any
+from app.ingest.rows.any_kind import read_any
+from app.ingest.scratch import Scratch
+from app.ingest.table import Table
 from app.weather.site import Site
 
 KNOWN = {name: Site(name, name, 0, 0, 0, "Europe/Paris") for name in "abcde"}
@@ -143,6 +145,20 @@ def test_memory_does_not_grow_with_the_sites():
     ):
         few = peak(10)
         assert peak(100) < 1.5 * few
+
+
+def test_a_table_that_is_sorted_by_site_is_set_aside_only_once(monkeypatch):
+    def written(rows):
+        with patch.object(Scratch, "put", autospec=True, side_effect=Scratch.put) as put:
+            read_in_parts(csv_pieces("t", io.BytesIO(f"site,valid_time,x\n{''.join(rows)}".encode())), read_any)
+        return sum(len(call.args[1]) for call in put.call_args_list if isinstance(call.args[1], Table))
+
+    monkeypatch.setattr("app.ingest.pieces.MOST_CELLS", 8000)
+    monkeypatch.setattr("app.ingest.text.BLOCK_BYTES", 1000)
+    monkeypatch.setattr("app.ingest.formats._HEAD_CHARACTERS", 400)
+    rows = [f"{site},{1738404000 + 3600 * hour},5\n" for hour in range(1000) for site in "abc"]
+    assert written(rows) == 2 * len(rows)
+    assert written(sorted(rows)) < 1.1 * len(rows)
 
 
 def test_a_temporary_folder_that_takes_nothing_is_explained(tmp_path, monkeypatch):

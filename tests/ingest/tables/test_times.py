@@ -259,3 +259,18 @@ def test_min_beside_an_hour_is_the_minute(read):
 def test_a_column_that_would_change_the_times_is_not_passed_over(read, heading, cell):
     table = f"site,date,time,{heading},temperature\nnice,2025-07-15,02:00,{cell},21.5\n"
     assert f"{heading!r} changes what the times mean" in read.refusal(table, timezone="local")
+
+
+@pytest.mark.parametrize(("hours", "is_told"), [((6, 9, 12), True), ((6, 9, 10), False)])
+def test_sunlight_in_long_steps_is_pointed_out(read, hours, is_told):
+    rows = "".join(f"nice,2025-07-15T{hour:02}:00Z,300\n" for hour in hours)
+    assert ("mean of its step" in "".join(read(f"site,valid_time,ghi\n{rows}").warnings)) == is_told
+
+
+def test_each_of_many_iso_times_keeps_its_own_day_and_is_checked(read):
+    rows = "site,valid_time,temperature\nnice,2025-02-27T10:00Z,1\nnice,2025-02-28T10:00Z,2\nnice,"
+    assert list(read.observed(f"{rows}1 Mar 2025 10:00Z,3")) == [
+        f"2025-{day}T10:00" for day in ("02-27", "02-28", "03-01")
+    ]
+    for wrong in ("2025-02-29T10:00Z", "2025-03-01Tnoon"):
+        assert f"row 4: valid_time {wrong!r} is not a time" in read.refusal(f"{rows}{wrong},3")
