@@ -7,9 +7,9 @@ import orjson
 import pytest
 
 from app.errors import InvalidSetting
-from app.ingest.feeds import open_meteo_requests
+from app.ingest.feeds import iem, open_meteo_requests
 from app.ingest.feeds.faults import Refused
-from app.service.feeds.client import base_url
+from app.service.feeds.client import Client, base_url, open_client
 from app.service.feeds.rounds import backfill, poll_reports, poll_runs
 from app.service.feeds.schedule import run_round
 from app.service.settings import read_settings
@@ -100,6 +100,20 @@ def test_an_endless_reply_is_cut_off(service, server, monkeypatch):
     monkeypatch.setattr("app.service.feeds.client.MOST_REPLY_BYTES", 1000)
     assert "it is over" in poll_runs(service, pause)
     assert held(service).runs == []
+
+
+def test_a_call_that_sets_out_late_does_not_crowd_the_next(service, server, real_time, monkeypatch):
+    send, delays = Client._send, iter([0.9, 0])
+
+    def late(client, request):
+        real_time.sleep(next(delays))
+        return send(client, request)
+
+    monkeypatch.setattr(Client, "_send", late)
+    with open_client(service, real_time.sleep) as client:
+        for _ in range(2):
+            client.get(iem.history("KJFK", NOW - DAY, NOW - HOUR), bytes)
+    assert not server.violations
 
 
 def test_a_closed_port_names_the_setting(service):

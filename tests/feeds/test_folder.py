@@ -129,7 +129,7 @@ def test_text_whose_lines_do_not_end_in_a_newline_byte_is_read_whole(service, fo
     look()
     assert not refused_files(service)
     look(20)
-    assert held(service).observations["temperature"].value.tolist() == [5]
+    assert held(service, "mast").observations["temperature"].value.tolist() == [5]
 
 
 def test_options_come_from_the_nearest_options_file(service, folder, look):

@@ -87,6 +87,8 @@ class Client:
                 self._refund(request)
             cause = "timed out" if isinstance(error, httpx.TimeoutException) else f"cannot be reached ({error})"
             raise PassingFault(f"{provider} {cause}. If this lasts: {_REMEDIES[provider]}") from None
+        if limits_of(self._settings, provider).seconds_apart:  # from the reply on, for the call may have set out late
+            self._count(provider, 0)
         if response.is_success:
             return body
         if says_absent(body):
@@ -131,8 +133,11 @@ class Client:
 
     def _refund(self, request: Request) -> None:
         """An outage must not use up the calls that are needed to fill its gap."""
-        with feed_usage.changing(self._database, request.provider) as usage:
-            usage.count(limits_of(self._settings, request.provider), -request.weight, time.time())
+        self._count(request.provider, -request.weight)
+
+    def _count(self, provider: Provider, weight: float) -> None:
+        with feed_usage.changing(self._database, provider) as usage:
+            usage.count(limits_of(self._settings, provider), weight, time.time())
 
     def _hold_back(self, provider: Provider, reason: str, retry_after: str) -> None:
         now = time.time()

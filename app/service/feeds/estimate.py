@@ -39,8 +39,8 @@ def estimate(service: Service, subscriptions: Sequence[Subscription]) -> Estimat
         for request in (each for piece in pieces for each in piece.requests()):
             limits, usage = limits_of(service.settings, request.provider), usages[request.provider]
             moment += usage.wait(limits, request.weight, moment, BACKFILL_SHARE)
-            usage.count(limits, request.weight, moment)
             moment += _SECONDS_PER_REQUEST
+            usage.count(limits, request.weight, moment)
             requests[request.provider] += 1
             calls += request.weight * (request.provider == Provider.open_meteo)
     return Estimate(dict(requests), calls, moment - start, calls_a_day)
