@@ -26,8 +26,8 @@ from app.service.importing import Stored
 MOST_ROWS = 1_000_000
 MOST_VALUES = 10_000_000
 # A site's rows are all in memory at once, and so are those that the store holds for the same times.
-MOST_ROWS_OF_A_SITE = 200_000
-MOST_VALUES_OF_A_SITE = 2_000_000
+MOST_ROWS_OF_A_SITE = 150_000
+MOST_VALUES_OF_A_SITE = 1_500_000
 MOST_RUNS_OF_A_SITE = 50_000
 _FORMATS = {"application/json": json_pieces, "text/csv": csv_pieces}
 

@@ -35,11 +35,12 @@ class Addition:
 
     @classmethod
     def of(cls, site_id: str, new: SiteRows) -> "Addition":
+        parts: list[RunBlock | Readings] = [*new.blocks, *new.observations.values()]
         return cls(
             site_id,
             [row for block in new.blocks for row in _run_rows(block)],
             {name: _in_decimals(each) for name, each in new.observations.items()},
-            min(int(each.available_time.min()) for each in [*new.blocks, *new.observations.values()]),
+            min(int(each.available_time.min()) for each in parts),
             min(first for first, _ in _spans(new).values()),
         )
 

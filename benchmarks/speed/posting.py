@@ -29,7 +29,7 @@ _Rows = Iterable[dict[str, object]]
 
 def figures(databases: Mapping[str, Callable[[], str]]) -> list[Figure]:
     usual = [figure for name, new_database in databases.items() for figure in _usual(name, new_database())]
-    return [*usual, *(_largest(databases["SQLite"](), sites) for sites in (_SITES, _SITES[:4]))]
+    return [*usual, *(_largest(databases["SQLite"](), sites) for sites in (_SITES, _SITES[:5]))]
 
 
 @contextmanager

@@ -1,8 +1,8 @@
 """Which files a path stands for, and which reader each takes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 import pyarrow as pa
 from isal import igzip, isal_zlib
@@ -15,7 +15,7 @@ from app.ingest.gridded.reading import is_gridded
 from app.ingest.json_rows import json_pieces
 from app.ingest.table import Table
 
-READING_ERRORS = (OSError, EOFError, isal_zlib.error)
+READING_ERRORS = (OSError, EOFError, cast(type[Exception], isal_zlib.error))  # its stub has it as an instance
 _READERS = {
     **dict.fromkeys((".csv", ".tsv"), csv_pieces),
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), workbook_pieces),
@@ -68,8 +68,8 @@ def pieces_of(path: Path, options: ImportOptions) -> Iterator[Table]:
 
 
 def unpacked(path: Path) -> IO[bytes]:
-    stream: IO[bytes] = igzip.open(path) if path.name.lower().endswith(".gz") else pa.input_stream(path)
-    return stream
+    opened: Callable[[Path], IO[bytes]] = igzip.open if path.name.lower().endswith(".gz") else pa.input_stream
+    return opened(path)
 
 
 def _unreadable(path: Path, error: Exception) -> InvalidInput:

@@ -69,7 +69,7 @@ def _blocks(rows: Values, run_number: Ints, heads: _Heads) -> Iterator[tuple[int
     if not (has_value := ~np.isnan(rows.values).all(axis=0)).all():
         rows = rows[np.flatnonzero(has_value)]
     edges = np.flatnonzero(np.diff(run_number[rows.row], prepend=-1, append=-1))
-    site, source, init_time, available_time = (each[rows.row[edges[:-1]]] for each in heads)
+    site, source, init_time, available_time = _Heads._make(each[rows.row[edges[:-1]]] for each in heads)
     has_column = np.logical_or.reduceat(~np.isnan(rows.values), edges[:-1], axis=1)
     changes = np.diff(np.vstack([site, has_column]), prepend=-1, append=-1).any(axis=0)
     for start, end in pairwise(np.flatnonzero(changes).tolist()):
