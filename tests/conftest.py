@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings as hypothesis_settings
+from hypothesis.internal.conjecture import providers
 
 from app.service.pool import open_pool, use_one_thread
 from app.service.settings import Settings
@@ -13,6 +14,8 @@ from tests.support.stores import service_with_set_clock
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 hypothesis_settings.load_profile("seeded")
+# It would also draw on the constants of whichever modules are loaded, and so on which tests ran before.
+pytest.MonkeyPatch().setattr(providers, "is_local_module_file", lambda _: False)
 use_one_thread()
 
 

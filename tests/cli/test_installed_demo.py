@@ -45,6 +45,7 @@ def installed_demo(requirement, folder, *options):
     shutil.rmtree(folder / "source")
     (elsewhere := folder / "elsewhere").mkdir()
     env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | {"TMPDIR": str(elsewhere)}
+    env |= {} if options else {"SITECAST_NOW": "2025-07-15T00:30Z"}  # simulated weather differs from day to day
     port = free_port()
     command = [folder / "env/bin/sitecast", "demo", "--port", str(port), *options]
     with (

@@ -17,8 +17,6 @@ def finished(client, accepted):
 def test_two_workers_issue_once_at_start_up_and_once_for_a_posted_observation(service):
     load(service, history(run(temperature=10)))
     with serving(environment(service.settings, now=iso(NOW)), "--workers", "2") as client:
-        # A new connection each time, so that both workers come to answer.
-        client.headers["connection"] = "close"
         first = client.get("/forecast/mast").json()
         assert iso(NOW) <= first["issue_time"] < iso(NOW + HOUR)
         observation = {"site": "mast", "valid_time": iso(MIDNIGHT), "temperature": 12}

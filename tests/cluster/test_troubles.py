@@ -3,12 +3,12 @@
 import os
 import pickle
 import shutil
-import time
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from distributed import Event, fire_and_forget
 
 import app
 from app.errors import ClusterUnavailable, InvalidSetting, StoreUnavailable
@@ -79,14 +79,17 @@ def test_no_key_is_sent_and_no_password_is_logged(dask):
 def test_a_forecast_does_not_wait_for_a_busy_cluster(dask):
     with closing(Cluster(Settings(dask_address=dask.address))) as cluster:
         assert not cluster.troubles()
-        pool, worker = ClusterPool(cluster, patience=2), dask.processes[1].pid
+        patient, hasty = ClusterPool(cluster, patience=180), ClusterPool(cluster, patience=0.1)
+        busy, released = (Event(client=dask.client) for _ in range(2))
         try:
-            assert pool.submit(os.getpid).result() == worker
-            long_task = dask.client.submit(time.sleep, 8, pure=False)
-            eventually(lambda: any(long_task.key in running for running in dask.client.call_stack().values()))
-            assert pool.submit(os.getpid).result() != worker
+            assert patient.submit(os.getpid).result() == dask.processes[1].pid
+            fire_and_forget(dask.client.submit(lambda: (busy.set(), released.wait())))
+            assert busy.wait(180)
+            assert hasty.submit(os.getpid).result() != dask.processes[1].pid
         finally:
-            pool.abandon()
+            released.set()
+            patient.abandon()
+            hasty.abandon()
 
 
 def test_a_worker_with_another_sitecast_gets_no_task(dask, tmp_path):

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from sqlalchemy import update
 
+from app.store import sites
 from app.store.tables.inputs import runs
 from app.weather.times import DAY, HOUR, iso
 from tests.support.databases import on_postgresql
@@ -19,7 +20,10 @@ def test_a_bad_model_is_not_promoted_and_a_site_that_always_fails_holds_up_no_ot
     load(service, mended_model(NOW - 18 * DAY), history(run(temperature=10), site=replace(SITE, id="broken")))
     with service.database.writing() as connection:
         connection.execute(update(runs).where(runs.c.site == "broken").values(packed=b"rotten"))
-    with serving(replaying(service)) as client:
+        # Scheduled training, a shared model or a noticed shift would each race with the job that is asked for.
+        for site_id in ("broken", SITE.id):
+            sites.retrain_at(connection, site_id, NOW + DAY)
+    with serving(replaying(service, notice_shifts=False)) as client:
         job = finished(client, retrain(client, "broken", SITE.id, valley))
         verdicts = {
             each["site"]: each["verdict"] for each in job["results"] if each["variable"] in ("temperature", None)
@@ -28,7 +32,7 @@ def test_a_bad_model_is_not_promoted_and_a_site_that_always_fails_holds_up_no_ot
         assert (job["status"], "broken" in job["error"]) == ("failed", True)
         assert model_served(client, valley)
         assert model_served(client, SITE.id) is None
-        eventually(lambda: all(job.finished_at for job in rows_of(service, "jobs")))
+        eventually(lambda: any(job.kind == "issue" and job.error for job in rows_of(service, "jobs")))
     broken = state_of(service, "broken")
     assert NOW + 60 < broken.issue_due_at < broken.retrain_due_at < NOW + 2 * HOUR, "it is tried again, but not at once"
 

@@ -1,7 +1,7 @@
 """Model files that are lost or corrupt, a model store that is away, and a full disk."""
 
 import resource
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 import pytest
@@ -51,8 +51,11 @@ def full_disk(process):
     """The kernel refuses every write beyond a file's first kilobyte. Unlike a small volume, that needs no privilege."""
 
     def limit(size):
+        limits = resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY)
+        resource.prlimit(process.pid, *limits)  # first, so that a child which starts meanwhile inherits it
         for each in family(process):
-            each.rlimit(resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
+            with suppress(ProcessLookupError):
+                resource.prlimit(each.pid, *limits)
 
     limit(1000)
     yield

@@ -29,6 +29,11 @@ from tests.support.processes import SITECAST, eventually, run, serving
 from tests.support.stores import load, rows_of, state_of, statuses
 
 
+def doomed(service):
+    """A server whose leases soon run out. The next has the usual ones, which outlast any pause on a busy machine."""
+    return serving(replaying(service, lease_seconds=3))
+
+
 def test_a_killed_import_stores_nothing_and_can_be_repeated(service, tmp_path):
     (site,) = simulated(2, only=["temperature"])
     archive, env = write_archive(tmp_path / "archive", site), replaying(service)
@@ -44,26 +49,24 @@ def test_a_killed_import_stores_nothing_and_can_be_repeated(service, tmp_path):
 
 
 def test_a_killed_issue_loses_no_acknowledged_row_and_is_made_once_by_the_next_server(service, mast):
-    env = replaying(service, lease_seconds=3)
-    with serving(env) as client, stalled(service, "forecasts") as reached:
+    with doomed(service) as client, stalled(service, "forecasts") as reached:
         assert observe(client, MIDNIGHT).is_success
         reached()
         kill(client.process)
     assert (len(rows_of(service, "forecasts")), state_of(service, mast).issued_at) == (1, NOW)
-    with serving(env) as client:
+    with serving(replaying(service)) as client:
         eventually(lambda: client.get(f"/forecast/{mast}").json()["inputs"]["last_observation"])
         eventually(lambda: not any(job.kind == "issue" for job in rows_of(service, "jobs")))
     assert len(rows_of(service, "forecasts")) == 2
 
 
 def test_a_job_killed_in_its_promotion_leaves_no_version_and_is_taken_up_again(service, valley):
-    env = replaying(service, lease_seconds=3)
-    with serving(env) as client, stalled(service, "job_results") as reached:  # the last write of the promotion
+    with doomed(service) as client, stalled(service, "job_results") as reached:  # the last write of the promotion
         job_id = retrain(client, valley)
         reached()
         kill(client.process)
     assert (statuses(service, valley), job_row(service, job_id).status) == ({}, "running")
-    with serving(env) as client:
+    with serving(replaying(service)) as client:
         job = finished(client, job_id)
         (result,) = [each for each in job["results"] if each["variable"] == "temperature"]
         assert (job["status"], result["verdict"], model_served(client)) == ("succeeded", "promoted", result["model"])
@@ -73,17 +76,17 @@ def test_a_job_killed_in_its_promotion_leaves_no_version_and_is_taken_up_again(s
 @on_postgresql
 def test_a_job_killed_in_training_goes_on_with_the_sites_that_are_left(service, valley):
     load(service, *simulated(35, places=SITES[1:2], only=["temperature"]))
-    env, coast = replaying(service, lease_seconds=3), SITES[1].site.id
+    coast = SITES[1].site.id
     job = retraining.request(service, [valley, coast], ["temperature"])
     with service.database.writing() as connection:
         sites.retrain_at(connection, coast, NOW + 24 * HOUR)
     issue_if_due(service, coast)
-    with stalled(service, "forecasts") as reached, serving(env) as client:  # after the first site's promotion
+    with stalled(service, "forecasts") as reached, doomed(service) as client:  # after the first site's promotion
         reached()
         kill(client.process)
     first = statuses(service, valley)
     assert (list(first.values()), statuses(service, coast)) == (["active"], {})
-    with serving(env) as client:
+    with serving(replaying(service)) as client:
         results = finished(client, job.id)["results"]
     assert [(each["site"], each["verdict"]) for each in results] == [(valley, "promoted"), (coast, "promoted")]
     assert statuses(service, valley) == first

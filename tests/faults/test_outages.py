@@ -10,23 +10,14 @@ import pytest
 from app.errors import DatabaseUnavailable
 from app.store.database import Database
 from app.weather.times import HOUR
+from tests.support.databases import on_postgresql
 from tests.support.faults import finished, job_row, model_served, observe, replaying, retrain, stalled_training
 from tests.support.histories import MIDNIGHT
 from tests.support.http import assert_problem
-from tests.support.postgres import running_cluster
 from tests.support.processes import SITECAST, eventually, free_port, run, serving
 from tests.support.stores import rows_of
 
-
-@pytest.fixture(scope="module")
-def own_cluster():
-    with running_cluster() as running:
-        yield running
-
-
-@pytest.fixture
-def database_url(own_cluster):
-    return own_cluster.new_database()
+pytestmark = on_postgresql
 
 
 def warnings_of(client, site):
@@ -37,11 +28,11 @@ def warnings_of(client, site):
 
 @pytest.mark.parametrize("fault", ["stopped", "frozen"])
 def test_cached_forecasts_are_served_with_a_warning_and_writes_are_refused_until_it_is_back(
-    service, mast, own_cluster, fault
+    service, mast, cluster, fault
 ):
     with serving(replaying(service)) as client:
         before = client.get(f"/forecast/{mast}").json()
-        with getattr(own_cluster, fault)():
+        with getattr(cluster, fault)():
             assert_problem(observe(client, MIDNIGHT - HOUR), 503, "store_unavailable", "SITECAST_DATABASE_URL")
             eventually(lambda: "store_unavailable" in warnings_of(client, mast))
             assert client.get(f"/forecast/{mast}").json()["variables"] == before["variables"]
@@ -52,14 +43,14 @@ def test_cached_forecasts_are_served_with_a_warning_and_writes_are_refused_until
     assert [row.valid_time for row in rows_of(service, "observations")] == [MIDNIGHT]
 
 
-def test_an_outage_does_not_count_against_the_job_that_it_interrupts(service, valley, own_cluster, tmp_path):
+def test_an_outage_does_not_count_against_the_job_that_it_interrupts(service, valley, cluster, tmp_path):
     log = tmp_path / "log"
     with log.open("w") as output, serving(replaying(service), stderr=output) as client:
         with ExitStack() as outage:
             with pytest.raises(psycopg.OperationalError), stalled_training(service) as reached:  # noqa: PT012
                 job_id = retrain(client, valley)
                 reached()
-                outage.enter_context(own_cluster.stopped())
+                outage.enter_context(cluster.stopped())
             eventually(lambda: "retrain: interrupted" in log.read_text())
         assert finished(client, job_id)["status"] == "succeeded"
         assert model_served(client)
@@ -77,11 +68,11 @@ def test_a_job_whose_connection_is_cut_is_done_again(service, valley):
     assert job_row(service, job_id).attempts == 2
 
 
-def test_a_server_that_starts_first_waits_for_the_database_and_can_be_stopped(service, mast, own_cluster, tmp_path):
+def test_a_server_that_starts_first_waits_for_the_database_and_can_be_stopped(service, mast, cluster, tmp_path):
     log, env = tmp_path / "log", replaying(service)
     with ExitStack() as stack, ThreadPoolExecutor() as starter:
         output = stack.enter_context(log.open("w"))
-        with own_cluster.stopped():
+        with cluster.stopped():
             impatient = subprocess.Popen([SITECAST, "serve", "--port", str(free_port())], env=env, stderr=output)
             stack.callback(impatient.kill)
             started = starter.submit(stack.enter_context, serving(env, stderr=output))

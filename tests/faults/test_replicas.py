@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
 
+import psutil
 import psycopg
 
 from app.weather.times import iso
@@ -27,10 +28,7 @@ from tests.support.stores import load, rows_of, service_with_set_clock, state_of
 def started_together(stack, env, *options):
     with ThreadPoolExecutor() as starters:
         starts = [starters.submit(stack.enter_context, serving(env, *options)) for _ in range(2)]
-    clients = [each.result() for each in starts]
-    for client in clients:
-        client.headers["connection"] = "close"  # so that every worker comes to answer
-    return clients
+    return [each.result() for each in starts]
 
 
 def test_two_servers_of_two_workers_migrate_once_and_do_each_piece_of_work_once(settings):
@@ -41,8 +39,8 @@ def test_two_servers_of_two_workers_migrate_once_and_do_each_piece_of_work_once(
         load(service, *fleet, *simulated(35, only=["temperature"]))
         eventually(lambda: all(row.retrain_due_at > NOW + 600 for row in rows_of(service, "sites")))
         eventually(lambda: all(map(model_served, clients)))
-        eventually(lambda: all(job.finished_at for job in rows_of(service, "jobs")))
-        jobs, issues = rows_of(service, "jobs"), Counter(row.site for row in rows_of(service, "forecasts"))
+        jobs = eventually(lambda: (found := rows_of(service, "jobs")) and all(j.finished_at for j in found) and found)
+        issues = Counter(row.site for row in rows_of(service, "forecasts"))
         versions = Counter((row.site, row.variable) for row in rows_of(service, "models"))
     assert {(job.status, job.attempts) for job in jobs} == {("succeeded", 1)}
     assert Counter(job.kind for job in jobs if job.kind in ("retrain", "share")) == {"retrain": 13, "share": 1}
@@ -75,6 +73,7 @@ def freeze_between_transactions(service, process):
 
     def holds_no_lock():
         process.suspend()
+        eventually(lambda: process.status() == psutil.STATUS_STOPPED)
         with psycopg.connect(service.settings.database_url) as connection:
             return not connection.execute(at_work).fetchone()[0] or process.resume()
 

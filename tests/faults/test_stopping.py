@@ -25,6 +25,14 @@ from tests.support.processes import eventually, serving
 from tests.support.stores import rows_of
 
 
+@pytest.fixture
+def temporary(tmp_path, monkeypatch):
+    """The servers' folder for temporary files."""
+    monkeypatch.setenv("TMPDIR", str(folder := tmp_path / "temporary"))
+    folder.mkdir()
+    return folder
+
+
 def refuses(client):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", client.base_url.port)) != 0
@@ -32,7 +40,9 @@ def refuses(client):
 
 @on_postgresql
 @pytest.mark.parametrize("workers", ["1", "2"])
-def test_on_sigterm_requests_finish_and_leases_are_released_and_no_child_is_left(service, valley, mast, workers):
+def test_on_sigterm_requests_finish_and_leases_are_released_and_no_child_is_left(
+    service, valley, mast, workers, temporary
+):
     with (
         serving(replaying(service), "--workers", workers) as client,
         ThreadPoolExecutor() as caller,
@@ -53,6 +63,7 @@ def test_on_sigterm_requests_finish_and_leases_are_released_and_no_child_is_left
                 idle.recv(1)  # closed once the server has begun to stop
         assert answer.result().is_success
         wait_until_gone(everyone)
+    assert not list(temporary.iterdir())
     job = job_row(service, job_id)
     assert (job.status, job.attempts, job.leased_to) == ("queued", 0, None)
     assert not any(each.status == "running" for each in rows_of(service, "jobs"))
@@ -60,9 +71,8 @@ def test_on_sigterm_requests_finish_and_leases_are_released_and_no_child_is_left
 
 
 @on_postgresql
-def test_a_killed_worker_is_replaced_and_workers_do_not_outlive_their_server(service, valley):
+def test_a_killed_worker_is_replaced_and_workers_do_not_outlive_their_server(service, valley, temporary):
     with serving(replaying(service, lease_seconds=3), "--workers", "2") as client:
-        client.headers["connection"] = "close"
         with stalled_training(service) as reached:
             job_id = retrain(client, valley)
             reached()
@@ -73,3 +83,4 @@ def test_a_killed_worker_is_replaced_and_workers_do_not_outlive_their_server(ser
         eventually(lambda: len(spawned_by(client.process)) == 2)
         kill(client.process)
         assert refuses(client)
+    assert not list(temporary.iterdir())

@@ -17,18 +17,18 @@ from tests.support.databases import sqlite_unless_marked
 
 
 class HurriedTime:
-    """Real time, except that sleeping skips ahead."""
+    """It runs as real time does, but sleeping skips ahead. Limits reset by the clock, so it always starts at NOW."""
 
     monotonic = staticmethod(time.monotonic)
 
     def __init__(self):
-        self.slept = 0.0
+        self.ahead = NOW - time.time()
 
     def time(self):
-        return time.time() + self.slept
+        return time.time() + self.ahead
 
     def sleep(self, seconds):
-        self.slept += seconds
+        self.ahead += seconds
 
 
 @pytest.fixture(autouse=True)

@@ -12,6 +12,7 @@ from tests.support.clock import at
 from tests.support.processes import eventually
 from tests.support.stores import rows_of, served
 
+ROUNDS = ("poll_runs", "poll_reports", "backfill")
 MODELS = {
     "ecmwf": "ecmwf_ifs",
     "gfs": "gfs_global",
@@ -48,11 +49,15 @@ def test_a_site_added_by_code_stays_fresh_through_two_cycles_and_an_outage(servi
         assert at(reply["issue_time"]) >= since
         check_corrected(reply, clock.now())
 
-    def rounds_failed():
-        jobs = rows_of(service, "jobs")
-        return {"poll_runs", "poll_reports", "backfill"} <= {
-            job.kind for job in jobs if job.status == "failed" and job.created_at >= start_of_round
-        }
+    def rounds_at(moment):
+        """How they ended, once all have."""
+
+        def ended():
+            jobs = [job for job in rows_of(service, "jobs") if job.kind in ROUNDS and job.created_at == at(moment)]
+            return sum(bool(job.finished_at) for job in jobs) == len(ROUNDS) and {job.status for job in jobs}
+
+        clock.set(moment)
+        return eventually(ended)
 
     def has_no_gap():
         history = held(service)
@@ -70,10 +75,10 @@ def test_a_site_added_by_code_stays_fresh_through_two_cycles_and_an_outage(servi
         for moment in ("2026-11-14T15:10Z", "2026-11-14T21:10Z"):
             clock.set(moment)
             check_fresh(since=at(moment))
+        assert rounds_at("2026-11-14T21:50Z") == {"succeeded"}  # so none is under way when the outage begins
 
         server.interfere = lambda call: (503, b"Service Unavailable")
-        clock.set(start_of_round := at("2026-11-15T21:10Z"))
-        eventually(rounds_failed)
+        assert rounds_at("2026-11-15T21:10Z") == {"failed"}
         during = served(service, "KJFK")
         assert {"stale_nwp", "stale_observations"} <= set(during["warnings"])
         check_corrected(during, clock.now())
@@ -85,4 +90,4 @@ def test_a_site_added_by_code_stays_fresh_through_two_cycles_and_an_outage(servi
         eventually(has_no_gap)
 
     kinds = [job.kind for job in rows_of(service, "jobs")]
-    assert [kinds.count(kind) for kind in ("poll_runs", "poll_reports", "backfill")] == [1, 1, 1]
+    assert [kinds.count(kind) for kind in ROUNDS] == [1, 1, 1]

@@ -6,14 +6,12 @@ from pathlib import Path
 import pytest
 
 from app.service import skill
-from app.service.settings import Settings
 from app.store import jobs
 from app.weather.times import HOUR
+from tests.support.databases import on_postgresql
 from tests.support.histories import NOW, history, noise, run
-from tests.support.http import client_of
 from tests.support.monitoring import samples, total
-from tests.support.postgres import running_cluster
-from tests.support.stores import load_and_issue, service_with_set_clock
+from tests.support.stores import load_and_issue
 
 ALERTS = Path(__file__).parents[2] / "deploy" / "alerts.yml"
 
@@ -67,15 +65,12 @@ def test_a_label_stays_text(service, client):
     assert total(found, "up") is None
 
 
-def test_metrics_and_status_answer_during_an_outage(tmp_path):
-    with running_cluster() as cluster:
-        settings = Settings(database_url=cluster.new_database(), models_store=tmp_path)
-        with service_with_set_clock(settings) as service, client_of(service) as client:
-            assert total(samples(client.get("/metrics")), "sitecast_store_up") == 1
-            cluster.stop()
-            found = samples(client.get("/metrics"))
-            assert total(found, "sitecast_store_up") == 0
-            assert total(found, "sitecast_requests_total", route="/metrics") >= 1
-            assert client.get("/status").json()["findings"][0]["code"] == "store_unavailable"
-            cluster.start()
-            assert total(samples(client.get("/metrics")), "sitecast_store_up") == 1
+@on_postgresql
+def test_metrics_and_status_answer_during_an_outage(client, cluster):
+    assert total(samples(client.get("/metrics")), "sitecast_store_up") == 1
+    with cluster.stopped():
+        found = samples(client.get("/metrics"))
+        assert total(found, "sitecast_store_up") == 0
+        assert total(found, "sitecast_requests_total", route="/metrics") >= 1
+        assert client.get("/status").json()["findings"][0]["code"] == "store_unavailable"
+    assert total(samples(client.get("/metrics")), "sitecast_store_up") == 1

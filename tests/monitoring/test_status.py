@@ -4,6 +4,9 @@ import json
 import shutil
 import time
 from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
 
 from app.service.status import read_status
 from app.store import feeds, jobs, registry, sites
@@ -14,6 +17,14 @@ from tests.support import processes
 from tests.support.databases import on_sqlite
 from tests.support.histories import NOW, SITE, history, run
 from tests.support.stores import load_and_issue
+
+
+@pytest.fixture(autouse=True)
+def disk(monkeypatch):
+    """However full this machine's is."""
+    usage = SimpleNamespace(total=10**11, free=10**10)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    return usage
 
 
 def findings(service):
@@ -58,7 +69,7 @@ def test_unattended_work_and_failed_jobs_are_found(service):
     assert not findings(service)
 
 
-def test_models_feeds_and_disks_are_checked(service, monkeypatch):
+def test_models_feeds_and_disks_are_checked(service, disk):
     settled(service, "mast")
     version = Version(
         "v1", "mast", "temperature", "stack", "active", True, NOW, NOW, 0, NOW, "0" * 64 + ".model", None, {}
@@ -66,8 +77,7 @@ def test_models_feeds_and_disks_are_checked(service, monkeypatch):
     with service.database.writing() as connection:
         registry.add(connection, version)
         feeds.put(connection, Subscription(SITE, None, ["gfs"], [], 0, 0, faults={"gfs": "It answered 503."}))
-    usage = shutil.disk_usage(".")._replace(free=10**8)
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    disk.free = 10**8
     service.files.folder.mkdir(exist_ok=True)
     found = findings(service)
     assert set(found) == {"model_file_missing", "rollback_in_force", "feed_fault", "low_disk"}

@@ -88,16 +88,17 @@ def test_commands_import_train_and_export_with_the_models_in_a_bucket(bucket, wh
         assert set(service.files.sizes()) == {each.name for each in tmp_path.rglob("*.model")} == cited
 
 
-def assert_outage(location, cause):
+def assert_outage(location, cause, of_a_write=None):
     for attempt, given in ((ModelFiles.read, name_of(b"")), (ModelFiles.write, b""), (ModelFiles.missing, [])):
-        with pytest.raises(StoreUnavailable, match=f"{cause}.*SITECAST_MODELS_STORE") as raised:
+        expected = of_a_write if of_a_write and attempt is ModelFiles.write else cause
+        with pytest.raises(StoreUnavailable, match=f"{expected}.*SITECAST_MODELS_STORE") as raised:
             attempt(ModelFiles(location), given)
         assert not any(secret in str(raised.value) for secret in (KEY_ID, SECRET))
 
 
 def test_a_wrong_key_or_bucket_is_not_taken_for_a_damaged_file(port, point_at):
     point_at(port)
-    assert_outage("s3://absent", "NoSuchBucket")
+    assert_outage("s3://absent", "NoSuchBucket", of_a_write="AccessDenied")  # SeaweedFS would make the bucket
     point_at(port, AWS_SECRET_ACCESS_KEY="wrong")
     assert_outage("s3://models", "SignatureDoesNotMatch")
 

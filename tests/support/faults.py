@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
 import psutil
 import psycopg
@@ -50,19 +51,14 @@ def stalled_training(service):
 
 @contextmanager
 def _endless_triggers(path, table):
-    def is_reached():
-        try:
-            with closing(sqlite3.connect(path, timeout=3)) as other:
-                other.execute("BEGIN IMMEDIATE")
-        except sqlite3.OperationalError:
-            return True
-        return False
-
+    """A trigger first writes more than the page cache holds. That spills into the log, where it can be seen."""
+    log, steps = Path(f"{path}-wal"), f"INSERT INTO spill VALUES (printf('%.*c', 4000000, '~')); {_ENDLESS};"
     with closing(sqlite3.connect(path, timeout=120, isolation_level=None)) as connection:
+        connection.execute("CREATE TABLE spill (mark)")
         for event in ("INSERT", "UPDATE"):
-            connection.execute(f"CREATE TRIGGER stall_{event} BEFORE {event} ON {table} BEGIN {_ENDLESS}; END")
-        yield is_reached
-        connection.executescript("DROP TRIGGER stall_INSERT; DROP TRIGGER stall_UPDATE")
+            connection.execute(f"CREATE TRIGGER stall_{event} BEFORE {event} ON {table} BEGIN {steps} END")
+        yield lambda: b"~" * 1000 in log.read_bytes()
+        connection.executescript("DROP TRIGGER stall_INSERT; DROP TRIGGER stall_UPDATE; DROP TABLE spill")
 
 
 def family(process):
@@ -72,12 +68,18 @@ def family(process):
 
 def spawned_by(process):
     """A server's workers, or a worker's pool."""
-    return [each for each in psutil.Process(process.pid).children() if "spawn_main" in " ".join(each.cmdline())]
+    spawned = []
+    for child in psutil.Process(process.pid).children():
+        with suppress(psutil.NoSuchProcess):
+            if "spawn_main" in " ".join(child.cmdline()):
+                spawned.append(child)
+    return spawned
 
 
 def is_alive(process):
+    """It is called a zombie once its first thread has ended, but holds its sockets and locks until the last has."""
     with suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        return process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)
     return False
 
 

@@ -16,6 +16,7 @@ def client_of(service, **options):
     """The options are uvicorn's."""
     app = create_app(service.settings)
     app.state.service = service
+    options |= {"timeout_keep_alive": 3600}  # or it may close an idle connection just as the client uses it again
     server = uvicorn.Server(uvicorn.Config(app, http=LimitedHeads, lifespan="off", log_config=None, **options))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"

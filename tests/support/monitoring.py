@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from prometheus_client.parser import text_string_to_metric_families
 
 from app.service.issuing import issue_if_due
-from tests.support.processes import SITECAST, answering, free_port
+from tests.support.processes import serving
 
 
 def samples(response):
@@ -34,8 +34,6 @@ def serving_with_log(env, path, *options):
         lines = map(json.loads, path.read_text().split("\n")[:-1])
         return [line for line in lines if fields.items() <= line.items()]
 
-    port = free_port()
-    command = [SITECAST, "serve", "--port", str(port), *options]
-    with path.open("a") as log, answering(command, port, env=env, stderr=log) as client:
+    with path.open("a") as log, serving(env, *options, stderr=log) as client:
         client.logged = logged
         yield client

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from itertools import pairwise
 from pathlib import Path
 
 import httpx
@@ -52,9 +53,16 @@ def free_port():
 
 @contextmanager
 def serving(env, *options, **process_options):
-    """An HTTP client of a running server, whose process is `client.process`."""
+    """An HTTP client of a running server, whose process is `client.process`. Every worker has started."""
     port = free_port()
     with answering([SITECAST, "serve", "--port", str(port), *options], port, env=env, **process_options) as client:
+        workers, seen = int(dict(pairwise(options)).get("--workers", 1)), set()
+
+        def all_have_answered():
+            seen.add(client.get("/health").headers["x-request-id"].partition("-")[0])  # each has its own prefix
+            return len(seen) == workers
+
+        eventually(all_have_answered)
         yield client
 
 
@@ -63,7 +71,9 @@ def answering(command, port, probe="/ready", **options):
     """As `serving`, for any command that comes to serve on the port."""
     process = subprocess.Popen(command, start_new_session=True, **options)
     try:
-        with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=60, trust_env=False) as client:
+        # Any worker may answer each request, and none goes down an idle connection just as the server closes it.
+        afresh = httpx.Limits(max_keepalive_connections=0)
+        with httpx.Client(base_url=f"http://127.0.0.1:{port}", limits=afresh, timeout=60, trust_env=False) as client:
             eventually(lambda: process.poll() is not None or client.get(probe).is_success, seconds=300)
             assert process.poll() is None, "The server did not start"
             client.process = process
