@@ -17,7 +17,8 @@ from app.ingest.tables.findings import Findings
 from app.ingest.tables.headings import slug
 from app.weather.arrays import Floats, Ints, Mask
 
-MISSING_MARKERS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "---")
+_ERROR_CELLS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!")  # as a spreadsheet saves them
+MISSING_MARKERS = ("", "na", "n/a", "nan", "null", "none", "-", "--", "---", *_ERROR_CELLS)
 MOST_COLUMNS = 300
 LONGEST_HEADING = 1000
 FIELD_NAME = re.compile(r"[a-z][a-z0-9_]{0,63}")

@@ -16,6 +16,7 @@ HEADER, *ROWS = PLAIN.splitlines()
 FORMS = {
     "byte-order mark and CRLF": "\ufeff" + PLAIN.replace("\n", "\r\n"),
     "CR": PLAIN.replace("\n", "\r"),
+    "a spreadsheet's error": PLAIN + "nice,2025-07-15T02:00Z,#DIV/0!\n",
     "tabs": PLAIN.replace(",", "\t"),
     "semicolons and decimal commas": PLAIN.replace(",", ";").replace(".", ","),
     "quoted decimal commas": PLAIN.replace("21.5", '"21,5"').replace("-3.125", '"-3,125"'),
