@@ -15,7 +15,7 @@ RUN python -m venv --without-pip /opt/sitecast \
 # script, and debugging symbols. Libraries that their wheel has relinked keep theirs, since `strip` can break those.
 RUN set -- /opt/sitecast/lib/*/site-packages \
     && find "$1" -type d \( -name tests -o -name include \) -prune -exec rm -r {} + \
-    && find "$1" -type f -regex '.*\.\(a\|c\|cpp\|h\|pxd\|pxi\|pyx\)' -delete \
+    && find "$1" -type f -regex '.*\.\(a\|c\|cpp\|pxd\|pxi\|pyx\)' -delete \
     && rm -r "$1"/pyarrow/*flight* "$1"/pyarrow/*s3* "$1"/pyarrow/*gcs* "$1"/pyarrow/*azure* "$1/pvlib/data" \
     && find "$1/plotly" -type f ! -name plotly.min.js -delete \
     && find "$1/plotly" -type d -empty -delete \
