@@ -1,6 +1,7 @@
 """A site's observations as the as-of view shows them: checked, and as its sensors would read today."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -16,6 +17,8 @@ from app.weather.arrays import Floats, Ints, known_mean, missing
 from app.weather.times import HOUR
 from app.weather.variables import find
 
+_Checked: TypeAlias = tuple[dict[str, Floats], dict[str, Ints]]
+
 
 class Station:
     def __init__(self, history: History, sources: Sequence[HourlyRuns]) -> None:
@@ -23,14 +26,23 @@ class Station:
         self._uneven = UnevenReadings(history, self._readings)
         self.variables = tuple(self._readings)
         self._declarations = history.declarations
+        self._last_checked: dict[tuple[int, int, int], _Checked] = {}
         self._blend = {name: _standing_blend(name, sources) for name in self._readings}
         self._moves = {
             name: [(move.start, *self._effect(name, move)) for move in concerning(self._declarations, "move", name)]
             for name in self._readings
         }
 
-    def checked(self, known_at: Ints, first_hour: Ints, hours: int) -> tuple[dict[str, Floats], dict[str, Ints]]:
+    def checked(self, known_at: Ints, first_hour: Ints, hours: int) -> _Checked:
         """[time, hour] by variable: the readings as they were reported, and their marks."""
+        if len(known_at) != 1:
+            return self._checked(known_at, first_hour, hours)
+        # An issue asks twice: for its features, and for its warnings.
+        if (asked := (int(known_at[0]), int(first_hour[0]), hours)) not in self._last_checked:
+            self._last_checked = {asked: self._checked(known_at, first_hour, hours)}
+        return self._last_checked[asked]
+
+    def _checked(self, known_at: Ints, first_hour: Ints, hours: int) -> _Checked:
         reported = {name: each.windows(known_at, first_hour, hours) for name, each in self._readings.items()}
         modelled = {name: self._modelled(name, first_hour, hours) for name in reported}
         moments = (first_hour[:, None] + np.arange(hours)) * HOUR

@@ -9,13 +9,12 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from app.weather.arrays import Floats, Ints, filled
+from app.weather.arrays import Floats, Ints
 
 if TYPE_CHECKING:
     import xgboost
 
 _ROWS_AT_ONCE = 256  # this bounds memory
-_SIDES = np.array([[np.inf], [-np.inf]], dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -60,11 +59,21 @@ class Trees:
     @staticmethod
     def table_of(features: Floats) -> Floats:
         """[line, row]: each feature twice, its missing values first sent to the right and then to the left."""
-        return np.ascontiguousarray(filled(features.T[:, None], _SIDES)).reshape(2 * features.shape[1], -1)
+        table = features.T.repeat(2, axis=0)
+        np.fmin(table[::2], np.inf, out=table[::2])
+        np.fmax(table[1::2], -np.inf, out=table[1::2])
+        return table
 
     @cached_property
     def _children(self) -> Ints:
         return np.column_stack([self.right, self.left]).ravel()
+
+    @cached_property
+    def _depth(self) -> int:
+        depth, nodes = 0, self.roots
+        while len(splits := nodes[self.left[nodes] != nodes]):
+            depth, nodes = depth + 1, np.append(self.left[splits], self.right[splits])
+        return depth
 
     def predict(self, features: Floats) -> Floats:
         blocks = np.split(features, range(_ROWS_AT_ONCE, len(features), _ROWS_AT_ONCE))
@@ -72,8 +81,8 @@ class Trees:
 
     def _predict(self, features: Floats) -> Floats:
         table, row = self.table_of(features), np.arange(len(features))
-        start, node, parent = self.line * len(features), self.roots[:, None], None
-        while parent is None or (node != parent).any():
+        start, node = self.line * len(features), self.roots[:, None]
+        for _ in range(max(self._depth, 1)):
             goes_left = table.take(start.take(node) + row) < self.number.take(node)
-            node, parent = self._children.take(2 * node + goes_left), node
+            node = self._children.take(2 * node + goes_left)
         return self.number.take(node).sum(axis=0) + self.base

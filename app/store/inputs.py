@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from sqlalchemy import ColumnElement, Table, exists, func, select
+from sqlalchemy import ColumnElement, Table, bindparam, exists, func, select
 
 from app.ingest.run_blocks import RunBlock
 from app.learn.history import EARLIEST_VALID_BEFORE_INIT, History, Readings, Run
@@ -25,6 +25,22 @@ _READING = np.dtype(
 _ROWS_AT_ONCE = 200
 _NAMES_AT_ONCE = 50_000  # a row's name takes more room than its numbers
 _MOST_LISTED = 10_000  # the databases limit the parameters of a statement
+_ARRIVALS = select(
+    *(
+        select(func.min(table.c.available_time))
+        .where(
+            table.c.site == bindparam("site"), reach >= bindparam("since"), table.c.available_time > bindparam("after")
+        )
+        .scalar_subquery()
+        for table, reach in ((runs, runs.c.last_valid_time), (observations, observations.c.valid_time))
+    ),
+    # A report from the second half of an hour, as airports make them, stands for the next hour and waits for it.
+    exists().where(
+        observations.c.site == bindparam("site"),
+        observations.c.valid_time.between(bindparam("half_past"), bindparam("after")),
+        observations.c.available_time <= bindparam("after"),
+    ),
+)
 
 
 class _PackedRun(msgspec.Struct):
@@ -87,20 +103,10 @@ def readings_between(connection: Connection, site_id: str, first: int, last: int
 
 def next_arrival(connection: Connection, site_id: str, *, since: int, after: int) -> int | None:
     """When the next stored row that bears on the time from `since` on can first be used."""
-    arrivals = [
-        connection.scalar(
-            select(func.min(table.c.available_time)).where(
-                table.c.site == site_id, reach >= since, table.c.available_time > after
-            )
-        )
-        for table, reach in ((runs, runs.c.last_valid_time), (observations, observations.c.valid_time))
-    ]
-    # A report from the second half of an hour, as airports make them, stands for the next hour and waits for it.
     hour = next_hour(after)
-    waiting = observations.c.valid_time.between(hour - HOUR // 2, after), observations.c.available_time <= after
-    if connection.scalar(select(exists().where(observations.c.site == site_id, *waiting))):
-        arrivals.append(hour)
-    return min((moment for moment in arrivals if moment is not None), default=None)
+    asked = {"site": site_id, "since": since, "after": after, "half_past": hour - HOUR // 2}
+    *arrivals, is_waiting = connection.execute(_ARRIVALS, asked).one()
+    return min((moment for moment in [*arrivals, hour if is_waiting else None] if moment is not None), default=None)
 
 
 def readings_of(connection: Connection, site_id: str, *conditions: ColumnElement[bool]) -> dict[str, Readings]:

@@ -29,10 +29,11 @@ def differences(rows: Rows) -> Features:
         return
     several = np.where(np.isnan(rows.spread), np.nan, 1)
     smooth_blend = rows.running_mean(outlook.blend)(-6, 6)
+    past = np.concatenate([series.past - outlook.blend.past for series in outlook.sources.values()])
+    habits = np.split(RecentErrors(past, rows.steps_per_day).usual, len(outlook.sources))
     departures = []
-    for source, series in outlook.sources.items():
+    for (source, series), habit in zip(outlook.sources.items(), habits, strict=True):
         departure = (rows.at(series) - rows.raw) * several
-        habit = RecentErrors(series.past - outlook.blend.past, rows.steps_per_day).usual
         departures.append(departure - filled(rows.at_time_of_day(habit)))
         yield f"model_differences:source_{source}", departures[-1]
         if not outlook.variable.daily:

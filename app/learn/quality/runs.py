@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from app.learn.quality.neighbours import known_neighbours
 from app.learn.quality.values import celsius, looks_converted
-from app.weather.arrays import Floats, Ints, known_mean, known_median
+from app.weather.arrays import Floats, Ints, known_mean, known_median, missing
 from app.weather.variables import find
 
 _EARLIER_RUNS = {"degC": 8, "m/s": 2}  # that a run is compared with
@@ -26,18 +25,21 @@ def without_wrong_units(column: str, runs: Floats, first_hour: Ints) -> Floats:
         runs[_rescaled_runs(variable.unit, runs, first_hour)] = np.nan
         may_have_odd_rows = variable.unit == "degC" and (_span(runs, axis=1) > 20).any()
     if may_have_odd_rows:
-        before, after = known_neighbours(~np.isnan(runs))
-        rows, last = np.arange(len(runs))[:, None], runs.shape[1] - 1
-        beside = (np.roll(before, 1, axis=1), np.roll(after, -1, axis=1))
-        left, right = (runs[rows, np.clip(each, 0, last)] for each in beside)
-        left[:, 0] = right[:, -1] = np.nan
-        nearest = np.fmax(left, right) if variable.unit == "degC" else np.fmin(left, right)
-        runs[looks_converted(column, runs, nearest)] = np.nan
+        runs.flat[_odd_cells(column, variable.unit, runs)] = np.nan
     return runs
 
 
 def _span(values: Floats, axis: int) -> Floats:
     return np.fmax.reduce(values, axis=axis) - np.fmin.reduce(values, axis=axis)
+
+
+def _odd_cells(column: str, unit: str, runs: Floats) -> Ints:
+    """The flat positions of single values that look converted, beside the nearest known ones of their run."""
+    cells = np.flatnonzero(~np.isnan(runs))
+    value, in_one_run = runs.take(cells), np.diff(cells // runs.shape[1]) == 0
+    before, after = missing(2, len(cells))
+    before[1:], after[:-1] = np.where(in_one_run, value[:-1], np.nan), np.where(in_one_run, value[1:], np.nan)
+    return cells[looks_converted(column, value, (np.fmax if unit == "degC" else np.fmin)(before, after))]
 
 
 def _rescaled_runs(unit: str, runs: Floats, first_hour: Ints) -> list[int]:
