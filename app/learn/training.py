@@ -87,7 +87,7 @@ def _fitted(errors: Sample, choice: str, role: Role, shared: Model | None) -> Ca
     errors = errors.latest(method.window_days)
     cases, days, fewest = errors.cases, len(errors.days), _FEWEST_DAYS.get(role, method.fewest_days)
     if days < fewest:
-        reason = f"{days} days have both a forecast and an observation, and training needs {fewest}."
+        reason = f"Training needs {fewest} days with both a forecast and an observation, and has {days}."
         return Candidate(Verdict("skipped", reason))
 
     inherited = shared.held_out(cases) if shared else np.zeros_like(errors.target)

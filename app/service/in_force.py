@@ -76,8 +76,9 @@ class Found:
                 f"made. GET /zones/{site_id} lists them."
             )
         return NoCurrentForecast(
-            f"Site {site_id!r} has no forecast, since no model run covers the hours after {moment}. Send one to "
-            "POST /nwp, or set SITECAST_NOW to replay an archive."
+            f"Site {site_id!r} has no forecast, since no model run covers the hours after {moment}, or none has been "
+            "issued yet. Send a run to POST /nwp, or set SITECAST_NOW to replay an archive. Without a server, "
+            "`sitecast train` issues."
         )
 
 
