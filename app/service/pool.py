@@ -38,9 +38,9 @@ class Pool(ThreadPoolExecutor):
     The standard pool fails every task at one death, so each process is a pool of its own, with a thread to wait on it.
     """
 
-    def __init__(self, niceness: int = 0, threads: int = CORES) -> None:
-        super().__init__(threads, "pool")
-        self._cores = threading.Semaphore(CORES)
+    def __init__(self, niceness: int = 0, threads: int | None = None) -> None:
+        super().__init__(threads or CORES, "pool")
+        self._cores, self._cores_in_use, self._core_is_free = CORES, 0, threading.Condition()
         self._niceness, self._lock, self._is_abandoned = niceness, threading.Lock(), False
         self._busy: set[_Process] = set()
         self._idle_since: dict[_Process, float] = {}
@@ -55,6 +55,12 @@ class Pool(ThreadPoolExecutor):
             if self._is_abandoned:
                 raise CancelledError
             return super().submit(self._run, partial(function, *arguments, **keywords))
+
+    def spare_a_core(self, is_needed: bool) -> None:
+        """From the next task on. One task can always run."""
+        with self._core_is_free:
+            self._cores = max(CORES - is_needed, 1)
+            self._core_is_free.notify(max(self._cores - self._cores_in_use, 0))
 
     def close_idle(self, seconds: float) -> None:
         with self._lock:
@@ -71,8 +77,15 @@ class Pool(ThreadPoolExecutor):
                 process.kill()
 
     def _run(self, task: Callable[[], T]) -> T:
-        with self._cores:
+        with self._core_is_free:
+            self._core_is_free.wait_for(lambda: self._cores_in_use < self._cores)
+            self._cores_in_use += 1
+        try:
             return self._run_in_process(task)
+        finally:
+            with self._core_is_free:
+                self._cores_in_use -= 1
+                self._core_is_free.notify()
 
     def _run_in_process(self, task: Callable[[], T]) -> T:
         for _ in range(_MOST_DEATHS):

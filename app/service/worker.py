@@ -14,6 +14,7 @@ from app.service.context import Service
 from app.service.issuing import Issuer
 from app.service.job_kinds import HANDLERS, WIDE_LANES, Attempt
 from app.service.journal import LeasedJournal
+from app.service.own_load import OwnLoad
 from app.service.pool import Pool
 from app.store import jobs
 from app.store.jobs import Kind
@@ -24,6 +25,7 @@ _REPORT_EVERY_SECONDS = 30
 _POOL_IDLE_SECONDS = 30
 _STOP_SECONDS = 2  # a call to a feed cannot be cut short, and need not be waited for
 _TRAINING_NICENESS = 5  # readers and forecasts come first; with more, a busy host would never train
+_BUSY_CORES = 1 / 3  # a server so busy is left a core: niceness makes the pool's turns rarer, but no shorter
 _ISSUING_PATIENCE_SECONDS = 30  # with a cluster that is busy or stuck
 _MOST_THREADS = 64  # of a lane; they share the process's connections
 
@@ -39,7 +41,7 @@ class Worker:
             self._issuing: Pool = ClusterPool(cluster, patience=_ISSUING_PATIENCE_SECONDS)
         else:
             self._training, self._issuing = Pool(_TRAINING_NICENESS), Pool()
-        self._issuer = Issuer(self._issuing)
+        self._issuer, self._own_load = Issuer(self._issuing), OwnLoad()
         self._lanes: dict[str, list[Kind]] = defaultdict(list)
         for kind, handler in HANDLERS.items():
             if kind != "watch" or service.settings.watch_folder:
@@ -70,8 +72,10 @@ class Worker:
     def _keep(self) -> None:
         while not self._stopping.wait(_LOOK_EVERY_SECONDS):
             try:
-                self._training.close_idle(_POOL_IDLE_SECONDS)
-                self._issuing.close_idle(_POOL_IDLE_SECONDS)
+                is_busy = self._own_load.cores() > _BUSY_CORES
+                for pool in (self._training, self._issuing):
+                    pool.spare_a_core(is_busy)
+                    pool.close_idle(_POOL_IDLE_SECONDS)
                 self._keep_leases()
                 self._start_threads()
             except Exception as error:
