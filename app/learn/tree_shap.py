@@ -39,21 +39,28 @@ class _Tables:
         self.expected[splits:] = leaves[:, None]
 
 
+def _expected_by_node(trees: Trees, levels: Levels) -> Floats:
+    """With no feature known."""
+    value = trees.number.astype(np.float64)
+    for level in reversed(levels.by_depth):
+        nodes = levels.nodes[level.span]
+        left, right = value[trees.left[nodes]], value[trees.right[nodes]]
+        value[nodes] = right + levels.share[level.span] * (left - right)
+    return value
+
+
 class TreeShap:
     """The last level is the widest. It has only leaves below it, so its gaps are constants, which spares much work."""
 
     def __init__(self, trees: Trees, features: int) -> None:
-        self._trees, self._levels = trees, (levels := Levels.of(trees, features))
-        left, right, value = trees.left[levels.nodes], trees.right[levels.nodes], trees.number.astype(np.float64)
-        for span in (level.span for level in reversed(levels.by_depth)):
-            value[levels.nodes[span]] = value[right[span]] + levels.share[span] * (
-                value[left[span]] - value[right[span]]
-            )
-        self._expected = trees.base + float(value[trees.roots].sum())
+        levels = Levels.of(trees, features)
+        value = _expected_by_node(trees, levels)
+        self._trees, self._levels, self._expected = trees, levels, trees.base + float(value[trees.roots].sum())
         if not levels.by_depth:
-            return
+            return  # without a split, the expected value is all there is
 
         splits, last = len(levels.nodes), levels.by_depth[-1].span
+        left, right = trees.left[levels.nodes], trees.right[levels.nodes]
         self._last_gap = (trees.number[left[last]] - trees.number[right[last]])[:, None]
         self._last_expected = value[levels.nodes[last], None].astype(np.float32)
         children = np.array([left[: last.start], right[: last.start]])

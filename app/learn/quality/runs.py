@@ -20,10 +20,10 @@ def without_wrong_units(column: str, runs: Floats, first_hour: Ints) -> Floats:
     runs = runs.copy()
     if variable.unit == "%":
         runs[np.fmax.reduce(runs, axis=1) <= 1] = np.nan
-        may_have_odd_rows = (runs <= 1).any()
+        may_have_odd_rows = bool((runs <= 1).any())
     else:
         runs[_rescaled_runs(variable.unit, runs, first_hour)] = np.nan
-        may_have_odd_rows = variable.unit == "degC" and (_span(runs, axis=1) > 20).any()
+        may_have_odd_rows = variable.unit == "degC" and bool((_span(runs, axis=1) > 20).any())
     if may_have_odd_rows:
         runs.flat[_odd_cells(column, variable.unit, runs)] = np.nan
     return runs
@@ -52,7 +52,7 @@ def _rescaled_runs(unit: str, runs: Floats, first_hour: Ints) -> list[int]:
         for run in np.flatnonzero(leapt) + lag:
             shift = int(first_hour[run] - first_hour[run - lag])
             if shift >= 0 and _rescaled(unit, runs[run, : max(runs.shape[1] - shift, 0)], runs[run - lag, shift:]):
-                wrong.append(run)
+                wrong.append(int(run))
     return wrong
 
 
