@@ -20,6 +20,7 @@ from app.learn.sampling import training_cases
 from app.learn.training import observed_sample, train
 from app.learn.truth import truth
 from app.service.pool import use_one_thread
+from app.weather.arrays import known_mean
 from app.weather.times import DAY, HOUR, iso
 from benchmarks.archives import print_table
 from benchmarks.shifts import (
@@ -78,7 +79,7 @@ def weekly_errors(history: History, true: History, name: str, days: range, arms:
             forecast = Forecaster.of(outlooks.of(name)).predict(model)
             yield (forecast.value[:, :48].ravel() - truth(whole, name, forecast.valid_time[:, :48].ravel(), end)) ** 2
 
-    return {arm: np.nanmean(np.reshape(list(squares(by_day)), (WEEKS, -1)), axis=1) for arm, by_day in arms.items()}
+    return {arm: known_mean(np.reshape(list(squares(by_day)), (WEEKS, -1)), axis=1) for arm, by_day in arms.items()}
 
 
 def arms_of(history: History, others: list[History], days: range) -> dict[str, InForce]:
@@ -88,7 +89,7 @@ def arms_of(history: History, others: list[History], days: range) -> dict[str, I
 
 
 def print_errors(title: str, trials: list[Errors]) -> None:
-    pooled = {arm: np.sqrt(np.nanmean([each[arm] for each in trials], axis=0)) for arm in trials[0]}
+    pooled = {arm: np.sqrt(known_mean(np.array([each[arm] for each in trials]), axis=0)) for arm in trials[0]}
     rows = [{"": arm} | {f"Week {n}": f"{each:.2f}" for n, each in enumerate(rmse, 1)} for arm, rmse in pooled.items()]
     print_table(f"RMSE: {title}", rows)
 

@@ -18,7 +18,7 @@ MOST_WITNESSES = 6
 _SURE = {"temperature": 4.0, "dew_point": 6.0}  # standard errors; the weather moves a dew point's bias more
 _SURE_BY_ERROR_ALONE = 2.0  # standard errors; a run that revises the weather makes a jump too
 _LEAST_C, _MOST_C = 1.25, 4.5  # more is a fault of the feed, which passes
-_REVISED_BY_C = 0.25
+_LEAST_JUMP_C, _REVISED_BY_C = 1.0, 0.25
 _BEYOND_DOUBT = 6.0  # odds at which a site's own record decides, whatever the other sites show
 _DAYS_FOR_TRUST = 5  # for each so many that a step has lasted, it takes one more of the odds to end it
 
@@ -104,14 +104,19 @@ class _Case:
         if not _has_lasted(step, like=step.size) or step.odds_on_source < -_BEYOND_DOUBT:
             return 0
         if in_fleet := self._in_fleet(day, first):
-            if _has_lasted(in_fleet, like=step.size) and self._is_clear(in_fleet) and in_fleet.odds_on_source > 0:
+            if _has_lasted(in_fleet, like=step.size) and self._is_clear(in_fleet):
                 return in_fleet.odds_on_source
             if step.odds_on_source < _BEYOND_DOUBT:
                 return 0
         return step.odds_on_source if self._is_clear(step) and not self._is_at_station(step, day, first) else 0
 
     def _is_clear(self, step: Step) -> bool:
-        return step.standard_errors > _SURE[self.name] and step.standard_errors_by_error > _SURE_BY_ERROR_ALONE
+        return (
+            step.standard_errors > _SURE[self.name]
+            and step.standard_errors_by_error > _SURE_BY_ERROR_ALONE
+            and step.jump * np.sign(step.size) > _LEAST_JUMP_C
+            and step.odds_on_source > 0
+        )
 
     def _in_fleet(self, day: int, first: int) -> Step | None:
         """The step at this site and its witnesses together; None without any."""

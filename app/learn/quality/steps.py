@@ -27,6 +27,7 @@ class Step:
     standard_errors: float
     size_by_error: float
     standard_errors_by_error: float
+    jump: float  # NaN where the runs do not overlap
     odds_on_source: float  # against a step in the sensor, on this day or any other; above zero only by the jump
     since: Floats  # each later day's error, less the mean before
     variance: float  # of a day's error, allowing for its persistence
@@ -57,8 +58,8 @@ class Record:
         by_error = float(after.mean() - before.mean())
         sizes, variances = [by_error], [_PERSISTENCE * scatter * (1 / len(before) + 1 / len(after))]
         odds, usual = -self._misdating(day, first) / (2 * scatter), _known(np.delete(self.jump, day))
-        if len(usual) >= _FEWEST_DAYS_BEFORE and not np.isnan(self.jump[day]):
-            jump = float(self.jump[day] - usual.mean())
+        jump = float(self.jump[day] - usual.mean()) if len(usual) >= _FEWEST_DAYS_BEFORE else np.nan
+        if not np.isnan(jump):
             sizes.append(jump)
             variances.append(float(usual.var()) + _LEAST_VARIANCE)
             odds += (jump**2 - (jump - by_error) ** 2) / (2 * variances[1])
@@ -69,6 +70,7 @@ class Record:
             standard_errors=abs(size) * float(weights.sum()) ** 0.5,
             size_by_error=by_error,
             standard_errors_by_error=abs(by_error) * float(weights[0]) ** 0.5,
+            jump=jump,
             odds_on_source=odds,
             since=after - before.mean(),
             variance=_PERSISTENCE * scatter,
