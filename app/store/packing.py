@@ -56,7 +56,7 @@ def _from_planes(code: str, shape: tuple[int, ...], planes: NDArray[np.uint8]) -
     return PackedArray(_ARRAY, msgspec.msgpack.encode((code, shape, planes.tobytes())))
 
 
-def _decode_array(_: int, data: bytes | bytearray | memoryview) -> Any:
+def _decode_array(_: int, data: bytes | memoryview) -> Any:
     code, shape, planes = _ARRAY_PARTS.decode(data)
     count = prod(shape)
     if count in (0, 1, len(planes)):  # no byte is out of place
@@ -67,9 +67,9 @@ def _decode_array(_: int, data: bytes | bytearray | memoryview) -> Any:
 
 def stacked(arrays: Sequence[PackedArray]) -> Any:
     """As `np.concatenate` of them unpacked. Those of one type and shape are unpacked in a single pass."""
-    if len(arrays) == 1:
-        return _decode_array(_ARRAY, arrays[0].data)
     parts: list[Any] = [each.data for each in arrays]
+    if len(parts) == 1:
+        return _decode_array(_ARRAY, parts[0])
     code, shape, planes = _ARRAY_PARTS.decode(parts[0])
     count, start = prod(shape), len(parts[0]) - len(planes)
     if not count or len({each[:start] for each in parts}) > 1:

@@ -85,7 +85,7 @@ def test_the_keyboard_alone_leads_from_the_fleet_to_an_hour(served, visit):
     tab_to(settled(page).get_by_role("slider"))
     for key in ("Home", "ArrowLeft", "PageUp", "ArrowRight", "ArrowRight", "ArrowLeft"):
         page.keyboard.press(key)
-    assert page.url.endswith("hour=2025-07-16T02:00:00Z")
+    expect(page).to_have_url(re.compile("hour=2025-07-16T02:00:00Z$"))
     expect(page.get_by_role("slider")).to_have_attribute("aria-valuetext", re.compile("^Wed 16 Jul, 04:00"))
 
 

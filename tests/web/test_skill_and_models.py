@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -62,7 +64,7 @@ def test_models_shows_the_verdict_and_each_shap_plot(served, visit):
         card.get_by_role("button", name=plot).click()
         settled(page)
         expect(content).to_be_visible()
-    assert page.url.endswith("plot=cohorts")
+    expect(page).to_have_url(re.compile("plot=cohorts$"))
 
 
 def test_retraining_is_followed_to_its_verdicts_and_a_rollback_waits_for_a_confirmation(working, visit):
