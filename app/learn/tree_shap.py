@@ -23,7 +23,7 @@ from app.learn.tree_levels import Levels
 from app.learn.trees import Trees
 from app.weather.arrays import Floats
 
-_ROWS_AT_ONCE = 64  # so that the tables stay in the processor's cache
+_ROWS_AT_ONCE = 96  # so that the tables stay in the processor's cache
 _quadrature = cache(roots_sh_legendre)
 
 
