@@ -41,10 +41,11 @@ class Issuer:
     def __call__(self, service: Service, site_id: str) -> None:
         is_burst = time.monotonic() - self._recent[0] < MINUTE
         self._recent.append(time.monotonic())
-        if not is_burst and not _is_large_zone(service, site_id):
-            return issue_if_due(service, site_id)
-        self._executor.submit(logs.carried(_as_task), service.settings, service.clock.portable(), site_id).result()
-        return service.replies.forget(site_id)
+        if is_burst or _is_large_zone(service, site_id):
+            task = self._executor.submit(logs.carried(_as_task), service.settings, service.clock.portable(), site_id)
+            service.replies.note_issue(site_id, task.result())
+        else:
+            issue_if_due(service, site_id)
 
 
 def _is_large_zone(service: Service, site_id: str) -> bool:
@@ -53,24 +54,34 @@ def _is_large_zone(service: Service, site_id: str) -> bool:
     return zone is not None and len(zone.members) > zone_issuing.MOST_ISSUED_AT_ONCE
 
 
-def _as_task(settings: Settings, clock: Clock, site_id: str) -> None:
-    issue_if_due(service_of(settings, clock), site_id)
+def _as_task(settings: Settings, clock: Clock, site_id: str) -> int | None:
+    return _brought_up_to_date(service_of(settings, clock), site_id)
 
 
 def issue_if_due(service: Service, site_id: str) -> None:
     """Issue one forecast for everything that has arrived or been promoted since the last."""
+    service.replies.note_issue(site_id, _brought_up_to_date(service, site_id))
+
+
+def _brought_up_to_date(service: Service, site_id: str) -> int | None:
+    """The time of the site's latest issue, whichever process has made it."""
+    state = _state(service, site_id)
     for _ in range(_ATTEMPTS):
-        with service.database.reading() as connection:
-            state = sites.get(connection, site_id)
         if state.issue_due_at is None or state.issue_due_at > service.clock.now():
             break
         # No two forecasts of a site share a second, so an issue_time names one.
         time.sleep(min(max((state.issued_at or 0) + 1 - service.clock.exact(), 0), 1))
-        now = service.clock.now()
-        issue = zone_issuing.issue if state.is_zone else _issue
-        if now > (state.issued_at or 0) and issue(service, state, now):
+        now, issue = service.clock.now(), zone_issuing.issue if state.is_zone else _issue
+        is_done = now > (state.issued_at or 0) and issue(service, state, now)
+        state = _state(service, site_id)
+        if is_done:
             break
-    service.replies.forget(site_id)  # also if another process has been quicker
+    return state.issued_at
+
+
+def _state(service: Service, site_id: str) -> SiteState:
+    with service.database.reading() as connection:
+        return sites.get(connection, site_id)
 
 
 def _issue(service: Service, state: SiteState, now: int) -> bool:

@@ -102,6 +102,12 @@ class ReplyCache:
             if site in self._latest_issues:
                 self._latest_issues[site] = None
 
+    def note_issue(self, site: str, issue_time: int | None) -> None:
+        """As `forget`, for a site's latest issue as it stands in the store: only the first read of it then misses."""
+        with self._refreshing:
+            if site in self._latest_issues and issue_time:
+                self._latest_issues[site] = max(self._latest_issues[site] or 0, issue_time)
+
     def note_outage(self) -> None:
         self._confirmed_until, self._down_until = -inf, monotonic() + _RETRY_SECONDS
 

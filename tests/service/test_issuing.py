@@ -77,3 +77,5 @@ def test_a_forecast_that_another_process_was_quicker_to_issue_is_served_at_once(
     assert service.replies.get(key, NOW)
     issue_if_due(service, SITE.id)
     assert service.replies.get(key, NOW) is None
+    service.replies.put(key, Reply.of(b"new", site=SITE.id, issue_time=NOW + 60, expires_at=NOW + DAY))
+    assert service.replies.get(key, NOW + 60).body == b"new"  # without waiting for a refresh
