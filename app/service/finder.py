@@ -11,6 +11,7 @@ from app.service.reply_cache import PATIENCE_SECONDS
 from app.store.in_force import InForce, in_force
 
 _SITES_A_QUERY = 100
+_TURNS_BETWEEN_QUERIES = 3  # of the event loop: to send the replies, to read new requests, and to start on them
 
 
 class _Question(NamedTuple):
@@ -55,6 +56,9 @@ class Finder:
             while self._waiting:
                 questions, self._waiting = self._waiting, []
                 await self._answer(questions)
+                # A query beside the rendering of these answers would trade the GIL with it at every row.
+                for _ in range(_TURNS_BETWEEN_QUERIES):
+                    await asyncio.sleep(0)
         finally:
             self._asking = None
 
