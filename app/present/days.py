@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from app.learn.sheet import Sheet
 from app.present.block import Block, bounds_of, circular_rows
 from app.present.quantities import DEGREE_DAYS, quantity
 from app.present.weighing import scale_of_means
-from app.weather.arrays import Floats, Ints, filled
+from app.weather.arrays import Floats, Ints, Mask, filled
 from app.weather.times import HOUR, hours_up
 
 
@@ -23,44 +24,54 @@ def components_of(direction_name: str) -> list[str]:
 def day_means(sheet: Sheet, edges: tuple[int, ...], first_hour: int) -> Block:
     """Each day's mean, or its sum, over the hours from `first_hour` that have a value."""
     names = sheet.names
-    valid_time, in_day = _hours_of_days(edges, tuple(quantity(name).statistic == "instant" for name in names))
-    index = (valid_time - sheet.valid_time.item(0)) // HOUR
-    hourly = Block.of(sheet, np.where(valid_time < first_hour, -1, index))
-    weights = in_day * ~np.isnan(hourly.value)
+    days = _days_of(names, edges, sheet.valid_time.item(0), first_hour)
+    hourly = Block.of(sheet, days.index_to_come)
+    weights = days.share * ~np.isnan(hourly.value)
     hours, used = weights.sum(axis=2), weights > 0
-    is_sum = np.array([[quantity(name).statistic == "sum"] for name in names])
-    weights /= np.where(is_sum | (hours == 0), 1, hours)[..., None]
-    value, raw = np.where(hours > 0, np.vecdot(filled(np.array([hourly.value, hourly.raw])), weights), np.nan)
+    is_empty = hours == 0
+    weights /= np.where(days.is_sum | is_empty, 1, hours)[..., None]
+    value, raw = (np.vecdot(filled(each), weights) for each in (hourly.value, hourly.raw))
+    value[is_empty] = raw[is_empty] = np.nan
     within = np.where(used, hourly.value, np.nan)
     block = Block(
         names,
         sheet.tier,
         value,
         raw,
-        scale=scale_of_means(sheet, index, hourly.scale, weights),
+        scale=scale_of_means(sheet, days.index, hourly.scale, weights),
         reasons=np.bitwise_or.reduce(hourly.reasons * used, axis=2),
         quantiles=hourly.quantiles,
         bounds=hourly.bounds,
         extremes={"max": np.fmax.reduce(within, axis=2), "min": np.fmin.reduce(within, axis=2)},
         hours=hours,
-        partial=hours < in_day.sum(axis=2),
+        partial=hours < days.hours,
     )
     for row in circular_rows(names):
         _point_along_mean_wind(block, sheet, row)
     return block
 
 
-@lru_cache(maxsize=256)
-def _hours_of_days(edges: tuple[int, ...], is_instant: tuple[bool, ...]) -> tuple[Ints, Floats]:
-    """The hours around each day [day, hour], and how much of each belongs to it [variable, day, hour].
+class _Days(NamedTuple):
+    index: Ints  # [day, hour]: the forecast's steps around each day
+    index_to_come: Ints  # the same, but -1 for those that have passed
+    share: Floats  # [variable, day, hour]: how much of the hour belongs to the day
+    hours: Floats  # [variable, day]
+    is_sum: Mask  # [variable, 1]
 
-    An instant belongs to the day that holds it. The hour that ends at midnight belongs to the day before, and one
-    that straddles midnight, as in India, is shared.
+
+@lru_cache(maxsize=256)
+def _days_of(names: tuple[str, ...], edges: tuple[int, ...], first_step: int, first_hour: int) -> _Days:
+    """An instant belongs to the day that holds it.
+
+    The hour that ends at midnight belongs to the day before, and one that straddles midnight, as in India, is shared.
     """
+    statistic = np.array([[quantity(name).statistic] for name in names])
     starts, ends = np.array(edges[:-1], np.int64)[:, None], np.array(edges[1:], np.int64)[:, None]
     valid_time = (hours_up(starts) + np.arange(LONGEST_DAY_HOURS + 1)) * HOUR
     overlap = (np.minimum(valid_time, ends) - np.maximum(valid_time - HOUR, starts)).clip(0) / HOUR
-    return valid_time, np.where(np.array(is_instant)[:, None, None], valid_time < ends, overlap).astype(np.float32)
+    share = np.where(statistic[..., None] == "instant", valid_time < ends, overlap).astype(np.float32)
+    index = (valid_time - first_step) // HOUR
+    return _Days(index, np.where(valid_time < first_hour, -1, index), share, share.sum(axis=2), statistic == "sum")
 
 
 def _point_along_mean_wind(block: Block, sheet: Sheet, row: int) -> None:
