@@ -17,6 +17,7 @@ from app.service.reading import MOST_SITES
 
 Model = TypeVar("Model", bound=BaseModel)
 _LONGEST_REMEMBERED = 1000  # bytes of a query
+_shared_options = lru_cache(maxsize=64)(Options)  # a caller that walks through the past changes only `as_of`
 
 
 def split(texts: Any) -> list[str]:
@@ -62,7 +63,7 @@ class SeriesQuery(StyleQuery):
     format: Format = "json"
 
     def options_with(self, *, hours: int | None = None, start: int | None = None, end: int | None = None) -> Options:
-        return Options(
+        return _shared_options(
             variables=tuple(self.variables),
             hours=hours,
             start=start,

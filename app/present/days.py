@@ -25,7 +25,7 @@ def day_means(sheet: Sheet, edges: tuple[int, ...], first_hour: int) -> Block:
     """Each day's mean, or its sum, over the hours from `first_hour` that have a value."""
     names = sheet.names
     days = _days_of(names, edges, sheet.valid_time.item(0), first_hour)
-    hourly = Block.of(sheet, days.index_to_come)
+    hourly = Block.of(sheet, days.steps_to_come)
     weights = days.share * ~np.isnan(hourly.value)
     hours, used = weights.sum(axis=2), weights > 0
     is_empty = hours == 0
@@ -38,7 +38,7 @@ def day_means(sheet: Sheet, edges: tuple[int, ...], first_hour: int) -> Block:
         sheet.tier,
         value,
         raw,
-        scale=scale_of_means(sheet, days.index, hourly.scale, weights),
+        scale=scale_of_means(sheet, days.steps, hourly.scale, weights),
         reasons=np.bitwise_or.reduce(hourly.reasons * used, axis=2),
         quantiles=hourly.quantiles,
         bounds=hourly.bounds,
@@ -52,8 +52,8 @@ def day_means(sheet: Sheet, edges: tuple[int, ...], first_hour: int) -> Block:
 
 
 class _Days(NamedTuple):
-    index: Ints  # [day, hour]: the forecast's steps around each day
-    index_to_come: Ints  # the same, but -1 for those that have passed
+    steps: Ints  # [day, hour]: the forecast's steps around each day
+    steps_to_come: Ints  # the same, but -1 for those that have passed
     share: Floats  # [variable, day, hour]: how much of the hour belongs to the day
     hours: Floats  # [variable, day]
     is_sum: Mask  # [variable, 1]

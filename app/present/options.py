@@ -101,7 +101,7 @@ class Options(Style):
 
     @property
     def degree_day_base(self) -> float:
-        return _USUAL_BASE[self.units] if self.base is None else self.base
+        return _USUAL_BASE[self.units] if self.base is None else self.base + 0  # never -0.0
 
 
 @cache

@@ -12,7 +12,7 @@ from app.learn.flags import Reason
 from app.learn.issued import Forecast
 from app.present.block import Block, circular_rows
 from app.present.derived import provenance
-from app.present.options import Options, Threshold
+from app.present.options import Options, Resolution, Threshold
 from app.present.quantities import DEGREE_DAYS, quantity
 from app.present.units import Unit, Units, served_unit
 from app.weather.arrays import Floats, Ints, Mask
@@ -38,7 +38,7 @@ def series_of(forecast: Forecast, block: Block, names: Collection[str], options:
     numbers = converted(
         np.array([middle[0], *percentiles, middle[1], *block.extremes.values()]), block.names, options.units
     )
-    result = {}
+    result, manner = {}, (options.units, options.resolution, options.means, options.degree_day_base)
     for row, name in enumerate(block.names):
         if name in names:
             own = dict(zip(labels, numbers[:, row], strict=True))
@@ -46,7 +46,7 @@ def series_of(forecast: Forecast, block: Block, names: Collection[str], options:
                 own["hours"] = block.hours[row]
             chances = {each: _chance(block, row, each, options) for each in options.thresholds if each.variable == name}
             partial = None if block.partial is None else block.partial[row]
-            about = _about(name, options) | provenance(forecast, name, block.tier.item(row))
+            about = _about(name, *manner) | provenance(forecast, name, block.tier.item(row))
             result[name] = Series(about, own, chances, block.reasons[row], partial)
     return result
 
@@ -87,15 +87,13 @@ def _chance(block: Block, row: int, threshold: Threshold, options: Options) -> F
     return block.probability(row, threshold.side, level).round(3).astype(np.float32)
 
 
-def _about(name: str, options: Options) -> dict[str, Any]:
+@lru_cache(maxsize=1024, typed=True)
+def _about(name: str, units: Units, resolution: Resolution, means: bool, base: float) -> dict[str, Any]:
     own = quantity(name)
-    averaged = own.statistic == "instant" and (options.means or options.resolution == "1d")
-    about: dict[str, Any] = {
-        "unit": unit_of(name, options.units).name,
-        "statistic": "mean" if averaged else own.statistic,
-    }
-    if options.resolution in ("15m", "30m") and not own.daily:
+    averaged = own.statistic == "instant" and (means or resolution == "1d")
+    about: dict[str, Any] = {"unit": unit_of(name, units).name, "statistic": "mean" if averaged else own.statistic}
+    if resolution in ("15m", "30m") and not own.daily:
         about["interpolated"] = True
     if name in DEGREE_DAYS:
-        about["base"] = options.degree_day_base
+        about["base"] = base
     return about
