@@ -11,6 +11,7 @@ from app.weather.site import Site
 from app.weather.sun import clear_sky_w_m2
 from app.weather.times import HOUR, MINUTE
 from app.weather.variables import DAILY, INTERVAL_SUMS
+from app.weather.wind import turn_degrees
 
 LONGEST_STEP_HOURS = 6  # a longer step says nothing about the hours in between
 CLOSE_ENOUGH = 10 * MINUTE  # to the hour, as are airports' reports
@@ -32,11 +33,11 @@ def on_the_hour(name: str, values: Floats, seconds_late: Floats) -> Floats:
     is_pair = (other != own) & (row[other] == row[own]) & (np.abs(hour[other] - hour[own]) <= LONGEST_STEP_HOURS)
     own, other = own[is_pair], other[is_pair]
     share = -late[own] / ((hour[other] - hour[own]) * HOUR + late[other] - late[own])
-    change, result = value[other] - value[own], values.copy()
+    result = values.copy()
     if name.startswith("wind_direction"):
-        result[row[own], hour[own]] = (value[own] + share * ((change + 180) % 360 - 180)) % 360
+        result[row[own], hour[own]] = (value[own] + share * turn_degrees(value[own], value[other])) % 360
     else:
-        result[row[own], hour[own]] = value[own] + share * change
+        result[row[own], hour[own]] = value[own] + share * (value[other] - value[own])
     return result
 
 

@@ -89,5 +89,5 @@ class Observations:
         distinct, position = np.unique(self.variables[name].value, return_inverse=True)
         values = distinct.astype(str).astype(np.float64)  # by way of the shortest decimal form: 22.4, not 22.399999618
         if self._unit(name) and (unit := unit_of(name, self.units)).factor != 1:
-            values = (values * unit.factor + unit.offset).round(unit.decimals)
+            values = unit.served(values).round(unit.decimals)
         return values[position] + 0

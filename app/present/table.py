@@ -26,7 +26,7 @@ class Steps:
     valid_time: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     variables: dict[str, Series] = field(default_factory=dict)
     hours_in_day: Floats | None = None
-    last_hour: int = 0  # at which any of the hourly variables has a value, whether or not it was asked for
+    last_hour: int = 0  # at which any of these variables has a value, even beyond the hours asked for
 
 
 @dataclass(slots=True)

@@ -1,9 +1,12 @@
 """The units that values are served in."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, TypeVar
+
+from app.weather.arrays import Floats
 
 Units: TypeAlias = Literal["metric", "imperial"]
+Values = TypeVar("Values", float, Floats)
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,9 @@ class Unit:
     factor: float = 1
     offset: float = 0
     decimals: int = 2
+
+    def served(self, stored: Values) -> Values:
+        return stored * self.factor + self.offset
 
     def stored(self, served: float) -> float:
         return (served - self.offset) / self.factor

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 from app.present.digest import Digest, HeatDay
+from app.present.stamps import stamp
 from app.service.context import Service
 from app.service.staleness import age_warnings
 from app.store import declarations, digests, forecasts, sites, skill
@@ -16,7 +16,6 @@ from app.weather.times import DAY, HOUR, iso
 
 _SHIFT_IS_NEWS = 21 * DAY  # from its start, so for a week at least after it was found
 _FLAGS_AHEAD = 48 * HOUR
-_iso = lru_cache(4096)(iso)  # a fleet has few distinct times
 
 
 @dataclass(frozen=True)
@@ -84,15 +83,15 @@ def _row(each: Surveyed, now: int) -> dict[str, Any]:
         "name": site.name,
         "timezone": site.timezone,
         "is_zone": each.state.is_zone,
-        "issue_time": digest and _iso(digest.issue_time),
+        "issue_time": digest and stamp(digest.issue_time, "UTC"),
         "state": each.condition,
         "warnings": list(each.warnings),
-        "last_observation": station and _iso(station.newest),
-        "newest_run": _iso(max(runs)) if runs else None,
+        "last_observation": station and stamp(station.newest, "UTC"),
+        "newest_run": stamp(max(runs), "UTC") if runs else None,
         "variable": digest and digest.variable,
         "tier": digest and digest.tier,
         "gain_on_raw": each.skill and each.skill.gain_on_raw,
         "skill": each.skill and vars(each.skill),
         "flagged_hours": sum(now < hour <= now + _FLAGS_AHEAD for hour in digest.flagged) if digest else 0,
-        "heat": hottest and {"probability": hottest.probability, "valid_time": _iso(hottest.valid_time)},
+        "heat": hottest and {"probability": hottest.probability, "valid_time": stamp(hottest.valid_time, "UTC")},
     }

@@ -70,9 +70,7 @@ def read_heat(
 
 def possible_threshold(given: float, unit: Unit) -> float:
     """In degC."""
-    lowest, highest = (
-        each * unit.factor + unit.offset for each in (describe(MAXIMUM).lowest, describe(MAXIMUM).highest)
-    )
+    lowest, highest = unit.served(describe(MAXIMUM).lowest), unit.served(describe(MAXIMUM).highest)
     if not lowest <= given <= highest:
         raise InvalidInput(f"No maximum can be {given:g} {unit.name}. Give a threshold from {lowest:g} to {highest:g}.")
     return unit.stored(given)
@@ -96,14 +94,14 @@ def _document(
         "issue_time": iso(answer.issue_time),
         "warnings": list(warnings),
         "warning_details": warnings,
-        "threshold": round(threshold * unit.factor + unit.offset, _DECIMALS),
+        "threshold": round(unit.served(threshold), _DECIMALS),
         "unit": unit.name,
         "source": answer.source,
         "method": answer.method,
         "model": answer.model,
         "valid_time": iso_list(answer.risk.valid_time),
         "probability": _listed(answer.risk.probability),
-        "value": _listed(answer.risk.value * unit.factor + unit.offset, unit.decimals),
+        "value": _listed(unit.served(answer.risk.value), unit.decimals),
         **(_explanations(answer.risk) if question.explain else {}),
     }
 
