@@ -87,7 +87,8 @@ class Observations:
 
     def _converted(self, name: str) -> Floats:
         distinct, position = np.unique(self.variables[name].value, return_inverse=True)
-        values = distinct.astype(str).astype(np.float64)  # by way of the shortest decimal form: 22.4, not 22.399999618
+        # By way of the shortest decimal form: 22.4, not 22.399999618.
+        values: Floats = distinct.astype(str).astype(np.float64)
         if self._unit(name) and (unit := unit_of(name, self.units)).factor != 1:
             values = unit.served(values).round(unit.decimals)
         return values[position] + 0
